@@ -1,0 +1,1 @@
+"""The two intermediate forms, `Network` and `Netlist`. NumPy only."""

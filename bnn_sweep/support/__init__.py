@@ -1,0 +1,1 @@
+"""Errors, progress, files and external tools."""

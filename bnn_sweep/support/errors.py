@@ -1,0 +1,25 @@
+"""The errors that reach a user as one line, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(Exception):
+    """Something that the user can mend. The message names the thing, the cause and the next step."""
+
+
+class CheckError(UserError):
+    """A circuit or a converted network does not answer as its source does."""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise UserError(message)
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """Return a sentence that offers the known names closest to a mistyped one."""
+    names = list(known)
+    if close := get_close_matches(name, names, n=3):
+        return "Did you mean " + " or ".join(f'"{other}"' for other in close) + "?"
+    return "Choose from " + ", ".join(names[:20]) + (", …" if len(names) > 20 else ".")
