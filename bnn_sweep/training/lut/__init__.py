@@ -1,0 +1,1 @@
+"""The `lut` backend: networks whose neurons are the chip's own six-input truth tables."""
