@@ -1,0 +1,1 @@
+"""Data sets and users' tables: reading, splitting, and fitting the encoder."""

@@ -1,38 +1,18 @@
 """How raw columns become the integers, called codes, on the circuit's port `x`."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
 from bnn_sweep.ir.arrays import Bits, Integers
+from bnn_sweep.ir.image import ImageTransform
+from bnn_sweep.ir.port import MAX_PORT_WIDTH, Port
 from bnn_sweep.support.errors import require
 
-MAX_PORT_WIDTH = 63
-
-
-@dataclass(frozen=True)
-class Port:
-    """One column's field of `x`: least significant bit first, two's complement if signed."""
-
-    name: str
-    width: int
-    signed: bool = False
-    kind: Literal["integer", "real", "boolean", "category"] = "integer"
-
-    def __post_init__(self) -> None:
-        require(
-            1 <= self.width <= MAX_PORT_WIDTH, f'port "{self.name}" must be 1 to {MAX_PORT_WIDTH} bits wide'
-        )
-
-    @property
-    def lowest(self) -> int:
-        return -(1 << self.width - 1) if self.signed else 0
-
-    @property
-    def highest(self) -> int:
-        return self.lowest + (1 << self.width) - 1
+__all__ = ["MAX_PORT_WIDTH", "Encoder", "Port"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +20,17 @@ class Encoder:
     """The ports, in the order in which they fill `x` from bit 0."""
 
     ports: tuple[Port, ...]
+    image: ImageTransform | None = None  # where the raw columns are pixels, and not the ports' own
+    missing_words: tuple[str, ...] = ()  # the training table's `data.missing`, for those who read files
+
+    def __post_init__(self) -> None:
+        require(len({port.name for port in self.ports}) == len(self.ports), "two ports have the same name")
+        require(not self.image or self.image.resized_side**2 == len(self.ports), "the image does not fit the ports")
+
+    @classmethod
+    def of_image(cls, image: ImageTransform) -> Self:
+        width = 8 if image.levels == "grey" else 1
+        return cls(tuple(Port(f"p{index}", width) for index in range(image.resized_side**2)), image)
 
     @classmethod
     def of_bits(cls, count: int) -> Self:
@@ -58,6 +49,24 @@ class Encoder:
     def port_of_bit(self) -> Integers:
         return np.repeat(np.arange(len(self.ports)), [port.width for port in self.ports])
 
+    @cached_property
+    def dtype(self) -> np.dtype:
+        """The narrowest signed type that holds every code."""
+        return np.min_scalar_type(-1 - max((port.highest for port in self.ports), default=0))
+
+    def encode(self, columns: Mapping[str, np.ndarray]) -> Integers:
+        """Rows × ports codes from raw columns, found by the ports' names. An image's are its pixels, in order."""
+        if self.image:
+            return self.image.apply(np.column_stack(list(columns.values()))).astype(self.dtype)
+        for port in self.ports:
+            require(port.name in columns, f'Column "{port.name}" is missing, and the network reads it.')
+        rows = {len(columns[port.name]) for port in self.ports}
+        require(len(rows) == 1, "The columns differ in length.")
+        codes = np.empty((len(self.ports), *rows), self.dtype)
+        for index, port in enumerate(self.ports):
+            codes[index] = port.encode(columns[port.name])
+        return np.ascontiguousarray(codes.T)
+
     def to_bits(self, codes: Integers) -> Bits:
         """Lay rows × ports codes out as rows × bits of `x`."""
         shifts = np.arange(self.width) - np.array(self.lsbs)[self.port_of_bit]
@@ -72,11 +81,29 @@ class Encoder:
 
     def to_json(self) -> dict[str, Any]:
         """The `inputs` of `ports.json`, and whatever else is needed to encode a raw row."""
-        return {
-            "inputs": [{**asdict(port), "lsb": lsb} for port, lsb in zip(self.ports, self.lsbs, strict=True)]
+        placed = zip(self.ports, self.lsbs, strict=True)
+        document: dict[str, Any] = {
+            "inputs": [{"name": port.name, "lsb": lsb, **port.to_json()} for port, lsb in placed]
         }
+        if self.image:
+            document["image"] = asdict(self.image)
+        if self.missing_words:
+            document["missing_words"] = list(self.missing_words)
+        return document
 
     @classmethod
-    def from_json(cls, document: dict[str, Any]) -> Self:
-        entries = document["inputs"]
-        return cls(tuple(Port(**{key: entry[key] for key in entry if key != "lsb"}) for entry in entries))
+    def from_json(cls, document: Any) -> Self:
+        """Raises `UserError` with a cause that fits after a colon, for the caller to name the file."""
+        entries = document.get("inputs") if isinstance(document, dict) else None
+        require(isinstance(entries, list) and entries, 'it has no list of "inputs"')
+        image, words = document.get("image"), document.get("missing_words", [])
+        keys = {field.name for field in fields(ImageTransform)}
+        require(image is None or (isinstance(image, dict) and set(image) == keys), 'its "image" is incomplete')
+        is_text = isinstance(words, list) and all(isinstance(word, str) for word in words)
+        require(is_text, 'its "missing_words" are not a list of text')
+        ports = tuple(map(Port.from_json, document["inputs"]))
+        encoder = cls(ports, ImageTransform(**image) if image else None, tuple(words))
+        for entry, port, lsb in zip(document["inputs"], ports, encoder.lsbs, strict=True):
+            for key, value in (("lsb", lsb), ("minimum", port.minimum), ("maximum", port.maximum)):
+                require(entry.get(key, value) == value, f'the widths give port "{port.name}" the {key} {value}')
+        return encoder

@@ -1,0 +1,4 @@
+# @package _global_
+app: digits
+data:
+  source: digits

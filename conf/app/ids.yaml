@@ -1,0 +1,4 @@
+# @package _global_
+app: ids
+data:
+  source: ids

@@ -1,0 +1,4 @@
+# @package _global_
+app: imaging
+data:
+  source: imaging

@@ -1,0 +1,4 @@
+# @package _global_
+app: mnist
+data:
+  source: mnist
