@@ -18,9 +18,7 @@ class ModelSpec:
     neurons: int = 100
 
     def __post_init__(self) -> None:
-        require(
-            1 <= self.layers <= MAX_LAYERS, f"model.layers must be from 1 to {MAX_LAYERS}, not {self.layers}."
-        )
+        require(1 <= self.layers <= MAX_LAYERS, f"model.layers must be from 1 to {MAX_LAYERS}, not {self.layers}.")
         require(
             1 <= self.neurons <= MAX_NEURONS,
             f"model.neurons must be from 1 to {MAX_NEURONS}, not {self.neurons}.",
@@ -42,6 +40,7 @@ class Recipe:
     glorot_rates: bool = False  # multiply the weights' rate by sqrt((inputs + neurons) / 1.5)
     initial_weights: float = 0.1  # latent weights start evenly spread between minus and plus this
     weight_decay: float = 0.0
+    input_noise: float = 0.0  # the share of a training row's bits that are swapped for another row's
     loss: Literal["cross_entropy", "squared_hinge"] = "cross_entropy"
 
     def __post_init__(self) -> None:
@@ -56,3 +55,4 @@ class Recipe:
             0 <= self.weight_decay < math.inf,
             f"recipe.weight_decay must be at least 0, not {self.weight_decay}.",
         )
+        require(0 <= self.input_noise < 1, f"recipe.input_noise must be from 0 to below 1, not {self.input_noise}.")

@@ -1,0 +1,69 @@
+"""A problem's rows as packed feature bits, encoded once for all the trials of a process."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnn_sweep.data.dataset import Problem, Rows
+from bnn_sweep.ir.arrays import Floats, Integers, row_batches
+
+Packed = NDArray[np.uint8]  # eight features to a byte along the last axis
+
+SIGNS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class PackedRows:
+    bits: Packed
+    width: int
+    labels: Integers
+    weights: Floats | None  # how much each row counts, balancing included; None if all count alike
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def classify(self, scores: Callable[[Floats], Floats]) -> Integers:
+        """The classes that a model answers, given its function from ±1 inputs to output scores."""
+        batches = row_batches(len(self), max(self.width, 4096))  # few enough rows to stay in the cache
+        return np.concatenate([decide(scores(to_signs(self.bits[rows], self.width))) for rows in batches])
+
+
+_packed: WeakKeyDictionary[Problem, tuple[PackedRows, PackedRows]] = WeakKeyDictionary()
+
+
+def packed_rows(problem: Problem) -> tuple[PackedRows, PackedRows]:
+    """The training and validation rows. They are kept for as long as the problem lives."""
+    if problem not in _packed:
+        _packed[problem] = _pack(problem, problem.train), _pack(problem, problem.valid)
+    return _packed[problem]
+
+
+def to_signs(bits: Packed, width: int) -> Floats:
+    """Unpack the last axis to float32: −1 for a 0 and +1 for a 1."""
+    return SIGNS_OF_BYTE.take(bits, axis=0).reshape(*bits.shape[:-1], -1)[..., :width]
+
+
+def decide(scores: Floats) -> Integers:
+    """One output answers class 1 from zero up. Among several the highest wins, and of equals the first."""
+    return (scores[:, 0] >= 0).astype(np.int64) if scores.shape[1] == 1 else scores.argmax(axis=1)
+
+
+def _pack(problem: Problem, rows: Rows) -> PackedRows:
+    features = problem.features
+    bits = np.empty((len(rows), (len(features) + 7) // 8), np.uint8)
+    for batch in row_batches(len(rows), max(len(features), problem.encoder.width)):
+        bits[batch] = np.packbits(features.of(rows.codes[batch]), axis=1)
+    return PackedRows(bits, len(features), rows.labels.astype(np.int32), _weights(rows, problem.balanced))
+
+
+def _weights(rows: Rows, balanced: bool) -> Floats | None:
+    if rows.weights is None and not balanced:
+        return None
+    weights = np.ones(len(rows)) if rows.weights is None else rows.weights.astype(np.float64)
+    if balanced:
+        class_totals = np.bincount(rows.labels, weights)
+        weights = weights / np.where(class_totals > 0, class_totals, 1)[rows.labels]
+    return weights
