@@ -1,0 +1,1 @@
+create_clock -name clk -period ${period_ns} [get_ports clk]
