@@ -46,7 +46,7 @@ def read_report(path: Path, kind: str) -> Report:
 
 def _utilization(text: str) -> Figures:
     luts, registers = _row(text, "Slice LUTs", "CLB LUTs"), _row(text, "Slice Registers", "CLB Registers")
-    _require_every_section(text)
+    _require_last_section(text)
     return {"luts": int(luts), "registers": int(registers)}
 
 
@@ -56,7 +56,7 @@ def _power(text: str) -> Figures:
         "dynamic_power_w": _row(text, "Dynamic (W)"),
         "static_power_w": _row(text, "Device Static (W)"),
     }
-    _require_every_section(text)
+    _require_last_section(text)
     return figures
 
 
@@ -88,12 +88,10 @@ def _require_every_setup_path(text: str, expected: bool) -> None:
         _find(r"^(Min Delay Paths|Pulse Width Checks|\n\n\Z)", last_list if heading else "", "its last paths")
 
 
-def _require_every_section(text: str) -> None:
-    """The table of contents names each section, so a whole report has every title twice."""
-    contents = re.search(r"^Table of Contents\n-+\n((?:\d.*\n)+)", text, re.MULTILINE)
-    for title in contents[1].splitlines() if contents else ():
-        if text.count(f"\n{title}\n") < 2:
-            raise _Incomplete(f'the section "{title}"')
+def _require_last_section(text: str) -> None:
+    """The table of contents names each section, so a whole report has the last one's title twice."""
+    if contents := re.search(r"^Table of Contents\n-+\n(?:(\d+\. .*)\n|\d.*\n)+", text, re.MULTILINE):
+        _find(f"^({re.escape(contents[1] or '')})$", text[contents.end() :], f'the section "{contents[1]}"')
 
 
 def _row(text: str, *labels: str) -> float:
