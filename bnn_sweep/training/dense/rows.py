@@ -28,7 +28,7 @@ class PackedRows:
     def classify(self, scores: Callable[[Floats], Floats]) -> Integers:
         """The classes that a model answers, given its function from ±1 inputs to output scores."""
         batches = row_batches(len(self), max(self.width, 4096))  # few enough rows to stay in the cache
-        return np.concatenate([decide(scores(to_signs(self.bits[rows], self.width))) for rows in batches])
+        return np.concatenate([decide(scores(to_signs(self.bits[rows])[:, : self.width])) for rows in batches])
 
 
 _packed: WeakKeyDictionary[Problem, tuple[PackedRows, PackedRows]] = WeakKeyDictionary()
@@ -41,9 +41,9 @@ def packed_rows(problem: Problem) -> tuple[PackedRows, PackedRows]:
     return _packed[problem]
 
 
-def to_signs(bits: Packed, width: int) -> Floats:
-    """Unpack the last axis to float32: −1 for a 0 and +1 for a 1."""
-    return SIGNS_OF_BYTE.take(bits, axis=0).reshape(*bits.shape[:-1], -1)[..., :width]
+def to_signs(bits: Packed) -> Floats:
+    """Unpack the last axis, padding included, to float32: −1 for a 0 and +1 for a 1."""
+    return SIGNS_OF_BYTE.take(bits, axis=0).reshape(*bits.shape[:-1], -1)
 
 
 def decide(scores: Floats) -> Integers:

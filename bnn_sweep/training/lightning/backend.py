@@ -50,7 +50,7 @@ class Trial(pl.LightningModule):
 
     def training_step(self, block: Block) -> None:
         for bits, labels, rate in zip(block.bits, block.labels, block.rates.tolist(), strict=True):
-            self.epoch_loss += self.step(to_signs(bits, self.plan.train.width), labels, rate)
+            self.epoch_loss += self.step(to_signs(bits), labels, rate)
         self.advance(len(block.rates) / self.plan.steps)
 
     def on_train_epoch_end(self) -> None:

@@ -39,8 +39,8 @@ class FusedLayer:
         self._gain, self._binarise = np.empty(neurons, np.float32), binarise
 
     def forward(self, inputs: Floats) -> Floats:
-        self._inputs = inputs
-        np.matmul(inputs, self.weights.signs, out=self._sums)
+        self._inputs = inputs[:, : len(self.weights.signs)]
+        kernels.binary_product(inputs, self.weights.signs, self._sums)
         kernels.normalise(
             self._sums,
             self.norm.values,
@@ -72,7 +72,7 @@ class FusedStep:
         self._loss, self._steps = LOSSES[plan.recipe.loss], 0
 
     def __call__(self, signs: Floats, labels: Integers, rate: float) -> float:
-        """Train on one batch, and return its loss."""
+        """Train on one batch, whose rows may end in padding, and return its loss."""
         for layer in self.layers:
             signs = layer.forward(signs)
         loss = self._loss(signs, labels, self.layers[-1].errors)

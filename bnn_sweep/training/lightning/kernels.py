@@ -1,10 +1,13 @@
-"""The arithmetic between a training step's matrix products, each in one compiled pass.
+"""A training step's arithmetic, but for the gradients' matrix products, in compiled passes.
 
 Matrices are rows × neurons, and the inner loops run along the neurons, where they vectorise.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
+from numba.extending import intrinsic
 
 from bnn_sweep.ir.arrays import Floats, Integers
 
@@ -13,6 +16,36 @@ kernel = numba.njit(cache=True, error_model="numpy", fastmath={"contract"})
 
 ZERO, ONE = np.float32(0), np.float32(1)
 NEGLIGIBLE = np.float32(1e-30)  # keeps decaying moments from going subnormal, which is slow
+
+
+@intrinsic
+def _popcount(_typing_context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+@kernel
+def binary_product(inputs: Floats, weights: Floats, sums: Floats) -> None:
+    """`inputs @ weights` for matrices of ±1, exactly, by counting mismatches 32 at a time.
+
+    Columns of `inputs` past the rows of `weights` are padding.
+    """
+    fan_in, neurons = weights.shape
+    lanes = neurons if neurons < 8 else (neurons + 15) // 16 * 16  # whole vectors leave no slow remainder
+    words, mismatches = np.zeros(((fan_in + 31) // 32, lanes), np.uint32), np.empty(lanes, np.uint32)
+    for i in range(fan_in):
+        bit = np.uint32(1 << (i & 31))
+        for j in range(neurons):
+            words[i >> 5, j] |= bit if weights[i, j] > 0 else np.uint32(0)
+    for row in range(len(inputs)):
+        mismatches[:] = 0
+        for k in range(len(words)):
+            word, signs = np.uint32(0), inputs[row, 32 * k : min(32 * k + 32, fan_in)]
+            for i in range(len(signs)):
+                word |= np.uint32(signs[i] > 0) << np.uint32(i)
+            for j in range(lanes):
+                mismatches[j] += _popcount(np.uint32(word ^ words[k, j]))
+        for j in range(neurons):
+            sums[row, j] = np.int32(fan_in - 2 * np.int32(mismatches[j]))
 
 
 @kernel

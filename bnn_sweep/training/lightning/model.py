@@ -65,4 +65,6 @@ class BinaryPerceptron(nn.Module):
 
 @torch.no_grad()
 def _infer(module: nn.Module, values: Floats) -> Floats:
-    return module.eval()(torch.from_numpy(values)).numpy()
+    if module.training:
+        module.eval()
+    return module(torch.from_numpy(values)).numpy()
