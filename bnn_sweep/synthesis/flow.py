@@ -2,10 +2,12 @@
 
 import json
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -59,6 +61,14 @@ def wrapper_text(design: Design, manifest: Manifest, clock_driver: str) -> str:
         clock_driver=clock_driver,
         clock_ports=".clk(clock), " if design.clocked else "",
     )
+
+
+def python_launcher(programs: dict[str, str], if_missing: str) -> list[str]:
+    """Start the program of the first package that is installed. -P keeps the job's folder off `sys.path`."""
+    for package, program in programs.items():
+        if find_spec(package):
+            return [sys.executable, "-P", "-c", program]
+    raise UserError(if_missing)
 
 
 def run_steps(steps: Sequence[Step], folder: Path, time_limit_s: float) -> None:

@@ -134,7 +134,8 @@ def test_the_time_limit_ends_vivado_and_its_children(job, install):
     install(fault="hang")
     write_job(PARITY, replace(VIVADO, time_limit_s=1.5), job)
     assert failure(run_job, job) == (
-        f"vivado was stopped in {job} at the time limit of 1.5 s. Raise synth.time_limit_s, or choose a smaller network."
+        f"vivado was stopped in {job} at the time limit of 1.5 s. "
+        "Raise synth.time_limit_s, or choose a smaller network."
     )
     child = int(re.search(r"process (\d+)", (job / "vivado.log").read_text())[1])
     for process in (each for each in psutil.process_iter() if each.pid == child):
