@@ -38,6 +38,12 @@ class Dataset:
     problem: Problem
     test: Rows
     positive: int | None  # the class that precision and recall are about; None averages over the classes
-    fingerprint: str  # changes with any code, label, weight, feature or the split, and with nothing else
+    fingerprint: str  # changes with any port, code, class, label, weight, feature or the split, and with nothing else
     test_is_novel: Integers  # 1 for each test row that is not also a training row
     summary: str  # for the terminal: rows, class shares, columns, and what was left out and why
+    is_public: bool = False  # one of the built-in data sets, and not a user's rows
+    test_row_numbers: Integers | None = None  # each test row's place, from 0, among its file's rows
+
+    @property
+    def row_count(self) -> int:
+        return len(self.problem.train) + len(self.problem.valid) + len(self.test)

@@ -1,0 +1,105 @@
+"""Finding a trained network's columns in new rows, and encoding them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from bnn_sweep.data.cells import CellReader, as_text, find_decimal_mark, require_plain, stray_cell
+from bnn_sweep.data.readers.batch import Batch, positional_names
+from bnn_sweep.data.readers.header import Names
+from bnn_sweep.data.sources import SUSY_COLUMNS
+from bnn_sweep.data.spec import DataSpec
+from bnn_sweep.ir.arrays import Integers
+from bnn_sweep.ir.encoder import Encoder
+from bnn_sweep.ir.names import fold
+from bnn_sweep.support.errors import UserError, require
+from bnn_sweep.support.progress import progress
+
+_NO_INPUTS = {"", "label", "target", "class", "digit", "y", "id"}
+
+
+def encode_batches(
+    encoder: Encoder, batches: Iterator[Batch], spec: DataSpec, as_image: Encoder | None = None
+) -> Iterator[Integers]:
+    """`as_image` is used in place of `encoder` if the rows have as many columns as it has pixels."""
+    first = next(batches)
+    if as_image and as_image.image and len(first.names) >= as_image.image.pixels:
+        encoder = as_image
+    is_bits = encoder == Encoder.of_bits(len(encoder.ports))
+    indices = _find_columns(encoder, first, spec, is_bits)
+    names = positional_names(len(indices)) if encoder.image else [port.name for port in encoder.ports]
+    texts = {port.name for port in encoder.ports if port.categories}
+    # Every column but the network's text is evidence of the decimal mark, also those that it does not read.
+    evidence = sorted(
+        set(range(len(first.names))) - {i for i, name in zip(indices, names, strict=True) if name in texts}
+    )
+    reader = CellReader(spec.decimal or find_decimal_mark(first, evidence), (*encoder.missing_words, *spec.missing))
+    shown = 0.0
+    with progress(f"Reading {first.places.source}", 1) as advance:
+        for batch in chain([first], batches):
+            columns = {}
+            for name, index in zip(names, indices, strict=True):
+                require_plain(batch.columns[index], name, batch.places)
+                is_text = name in texts
+                columns[name] = (
+                    reader.text(batch.columns[index]) if is_text else _numbers(batch, index, reader, is_bits)
+                )
+            yield encoder.encode(columns)
+            advance(batch.share_read - shown)
+            shown = batch.share_read
+
+
+def _numbers(batch: Batch, index: int, reader: CellReader, is_bits: bool) -> np.ndarray:
+    name, column = batch.names[index], batch.columns[index]
+    values, others = reader.numbers(column, truth=True)
+    if len(others):
+        raise UserError(stray_cell(batch.places[others[0]], name, as_text(column)[others[0]].as_py()) + ".")
+    if is_bits and len(strays := np.flatnonzero((values != 0) & (values != 1))):
+        raise UserError(
+            f'{batch.places[strays[0]]}: column "{name}" holds {values[strays[0]]:g}. The network has no encoder, '
+            "so it takes only 0 and 1."
+        )
+    return values
+
+
+def _find_columns(encoder: Encoder, batch: Batch, spec: DataSpec, is_bits: bool) -> list[int]:
+    source, wanted = batch.places.source, [port.name for port in encoder.ports]
+    names = Names(source, batch.names)
+    if encoder.image:
+        return _in_pixel_order(batch.names, _by_position(batch, names, spec, encoder.image.pixels, "pixels"))
+    has_all = all(map(names.matches, wanted))
+    if is_bits and not (has_all and batch.has_header):
+        return _by_position(batch, names, spec, len(wanted), "bits")
+    if not batch.has_header and tuple(wanted) == SUSY_COLUMNS:
+        return _by_position(batch, names, spec, len(wanted), "columns")
+    require(
+        batch.has_header or (has_all and all(re.fullmatch(r"x\d+", name) for name in wanted)),
+        f'{source} has no header, and columns are matched by name. Add a first line with names such as "{wanted[0]}".',
+    )
+    return names.indices(wanted, "the network reads")
+
+
+def _by_position(batch: Batch, names: Names, spec: DataSpec, count: int, what: str) -> list[int]:
+    """Every column but the label's. The public data sets' files without a header have that first."""
+    dropped = {index for name in (*spec.drop, *filter(None, [spec.label])) for index in names.matches(name)}
+    indices = [index for index in range(len(batch.names)) if index not in dropped]
+    if len(indices) > count:
+        indices = [index for index in indices if fold(batch.names[index]) not in _NO_INPUTS]
+    if len(indices) == count + 1 and not batch.has_header and what != "bits":
+        labels = CellReader("point", ()).numbers(batch.columns[indices[-1]][:100])[0]
+        # An image's last pixel is a corner, and so dark: digits there mean that the label comes last.
+        indices = indices[:-1] if what == "pixels" and 0 < np.nanmax(labels, initial=0) <= 9 else indices[1:]
+    require(
+        len(indices) == count,
+        f"{batch.places.source} has {len(indices):,} columns, and the network takes {count:,} {what}. "
+        "Pass a file with one column for each, or name the others in data.drop.",
+    )
+    return indices
+
+
+def _in_pixel_order(names: Sequence[str], indices: list[int]) -> list[int]:
+    """By the numbers in their names, as in pixel0 or 1x28, where those tell every column apart."""
+    keys = {index: tuple(map(int, re.findall(r"\d+", names[index]))) for index in indices}
+    return sorted(indices, key=keys.__getitem__) if len(set(keys.values())) == len(indices) else indices

@@ -1,0 +1,1 @@
+"""Files of each format to batches of cells, which nothing has interpreted yet."""
