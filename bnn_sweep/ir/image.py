@@ -36,6 +36,11 @@ class ImageTransform:
     def pixels(self) -> int:
         return self.side**2
 
+    @property
+    def weights(self) -> Floats:
+        """Resized side × side, in units of 1 / UNIT. The resized image is `weights @ image @ weights.T`."""
+        return _bicubic_weights(self.side, self.resized_side)
+
     def apply(self, pixels: np.ndarray) -> Integers:
         """Rows × ports from rows × pixels, each a whole number from 0 to 255."""
         require(pixels.shape[1:] == (self.pixels,), f"An image must have {self.pixels} pixels.")
@@ -47,7 +52,7 @@ class ImageTransform:
     def _batch(self, pixels: np.ndarray) -> Integers:
         images, one = pixels.reshape(-1, self.side, self.side), 1
         if self.resized_side != self.side:
-            weights, one = _bicubic_weights(self.side, self.resized_side), UNIT**2
+            weights, one = self.weights, UNIT**2
             images = weights @ images.astype(np.float64) @ weights.T
         flat = (images.swapaxes(1, 2) if self.column_major else images).reshape(-1, self.resized_side**2)
         if self.levels == "grey":
