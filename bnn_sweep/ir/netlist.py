@@ -70,7 +70,7 @@ class Carry4:
 
 @dataclass(frozen=True, slots=True)
 class Register:
-    """A pipeline flip-flop. All share one clock and one enable."""
+    """A pipeline flip-flop. All share one clock, and none has an enable."""
 
     input: Net
     output: Net
@@ -99,9 +99,7 @@ class Netlist:
     def classify_bits(self, x: Bits) -> Integers:
         """`y` for each row of bits of `x`, once the registers have settled."""
         values = self.evaluate(x)
-        return sum(
-            unpack_rows(values[net], len(x)).astype(np.int64) << bit for bit, net in enumerate(self.outputs)
-        )
+        return sum(unpack_rows(values[net], len(x)).astype(np.int64) << bit for bit, net in enumerate(self.outputs))
 
     def evaluate(self, x: Bits) -> dict[Net, int]:
         """Every net's values, as one integer whose bit r is the value on row r."""

@@ -1,0 +1,82 @@
+"""Carry chains: the comparison that ends a neuron, and the adder that ends an exact sum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bnn_sweep.compiler.logic import TYPICAL_WIRE_NS, Logic
+from bnn_sweep.compiler.tables import BUFFER, XOR, at_least_table
+from bnn_sweep.ir.certificate import FALSE, Lit, Sum, Term
+from bnn_sweep.ir.netlist import ONE, ZERO, Carry4, Net
+from bnn_sweep.ir.timing import CHAIN_TO_CARRY_NS, PIN_TO_CARRY_NS, PIN_TO_SUM_NS
+
+Position = tuple[Net, Net]  # select and data
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A step of a comparison: do the terms, plus `carry_weight` if the step before held, reach `bound`?"""
+
+    terms: tuple[Term, ...]
+    carry_weight: int
+    bound: int
+
+    @property
+    def literals(self) -> list[Lit]:
+        return [literal for literal, _ in self.terms]
+
+    def table(self, carry: int) -> int:
+        weights = tuple([weight for _, weight in self.terms])
+        return at_least_table(weights, self.bound - carry * self.carry_weight)
+
+
+def chain(logic: Logic, carry_in: Net, positions: Sequence[Position]) -> tuple[list[Net], list[Net]]:
+    """Lay positions along as many CARRY4s as they need. Return each one's sum and carry."""
+    sums: list[Net] = []
+    carries: list[Net] = []
+    entry = logic.times[carry_in]
+    for start in range(0, len(positions), 4):
+        selects, data = zip(*[*positions[start : start + 4], *[(ZERO, ZERO)] * 3][:4], strict=True)
+        for select in selects:
+            entry = max(entry, logic.times[select] - TYPICAL_WIRE_NS)
+            sums.append(logic.new_net(entry + PIN_TO_SUM_NS + TYPICAL_WIRE_NS))
+            carries.append(logic.new_net(entry + PIN_TO_CARRY_NS + TYPICAL_WIRE_NS))
+        outputs = tuple(sums[start:]), tuple(carries[start:])
+        logic.cells.append(Carry4(carry_in, start > 0, selects, data, *outputs, logic.part))
+        carry_in, entry = carries[-1], entry + CHAIN_TO_CARRY_NS
+    return sums[: len(positions)], carries[: len(positions)]
+
+
+def cascade(logic: Logic, stages: Sequence[Stage]) -> Lit:
+    """The last stage's answer, with one LUT feeding the next."""
+    carry = FALSE
+    for stage in stages:
+        table = stage.table(0) | stage.table(1) << (1 << len(stage.terms))
+        carry = logic.lut([*stage.literals, carry], table)
+    return carry
+
+
+def compare(logic: Logic, stages: Sequence[Stage]) -> Lit:
+    """The last stage's answer, with one LUT site each: six terms in the first, and five in the others."""
+    if len(stages) == 1 or not logic.has_chains:
+        return cascade(logic, stages)
+    positions = [(logic.own_lut(stages[0].literals, stages[0].table(0)), ZERO)]
+    for stage in stages[1:]:
+        without, with_carry = stage.table(0), stage.table(1)
+        positions.append((logic.own_lut(stage.literals, without ^ with_carry), logic.own_lut(stage.literals, without)))
+    return 2 * chain(logic, ONE, positions)[1][-1]
+
+
+def add(logic: Logic, columns: Sequence[Sequence[Lit]]) -> tuple[list[Lit], list[int]]:
+    """Add columns of up to two bits, or three in the first. Return the digits and each column's identity."""
+    carry = columns[0][2] if len(columns[0]) == 3 else FALSE
+    pairs = [(*column, FALSE, FALSE)[:2] for column in columns]
+    # Inverting every input of an adder inverts every output, so the carry-in never needs an inverter.
+    flip = carry & 1
+    positions = [(logic.own_lut(pair, XOR), logic.own_lut([min(pair) ^ flip], BUFFER)) for pair in pairs]
+    sums, carries = chain(logic, carry >> 1, positions)
+    digits, identities = [2 * net ^ flip for net in sums], []
+    for pair, digit, net in zip(pairs, digits, carries, strict=True):
+        terms = tuple((literal, 1) for literal in (*pair, carry))
+        carry = 2 * net ^ flip
+        identities.append(logic.record(Sum(terms, (digit, carry))))
+    return digits, identities

@@ -1,0 +1,23 @@
+"""How many LUTs a nanosecond is worth in each layer, and how hard to search."""
+
+from math import log2
+
+from bnn_sweep.compiler.logic import Logic
+from bnn_sweep.compiler.planner import Search
+from bnn_sweep.ir.layers import CountingLayer
+from bnn_sweep.ir.network import Network
+
+# The share of the circuit's LUTs that is worth paying to save a nanosecond.
+SHARE_PER_NS = {"area": 0.02, "delay": 0.5}
+LUTS_PER_WEIGHT = 0.15
+
+
+def search_for(logic: Logic, network: Network, sums: int) -> Search:
+    """A layer is as slow as its slowest sum, so its sums divide the price of its delay between them."""
+    luts = sum(
+        max(len(layer), LUTS_PER_WEIGHT * int(layer.fan_in.sum())) if isinstance(layer, CountingLayer) else len(layer)
+        for layer in (*network.layers, network.output)
+    )
+    # A power of two lets similar networks reuse each other's plans.
+    rate = 2.0 ** round(log2(SHARE_PER_NS[logic.options.optimize] * luts / sums))
+    return Search(logic.has_chains, logic.lut_inputs, rate, beam=12 if sums <= 16 else 4)

@@ -1,0 +1,58 @@
+"""Threshold neurons. Those that are constant, equal, complementary or small need no counters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bnn_sweep.compiler.cones import SmallCones
+from bnn_sweep.compiler.logic import Logic
+from bnn_sweep.compiler.planner import Search
+from bnn_sweep.compiler.sums import Matches, build_heaps, terms_of
+from bnn_sweep.compiler.tables import at_least_table
+from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Signal, Term
+from bnn_sweep.ir.layers import TABLE_INPUTS, ThresholdLayer
+
+
+def build_neurons(
+    logic: Logic,
+    cones: SmallCones,
+    layer: ThresholdLayer,
+    neurons: Sequence[int],
+    literals: Sequence[Lit],
+    search: Search,
+) -> list[Signal]:
+    """Build the listed neurons of a layer. `literals` are the network's signals so far."""
+    matches = Matches.of(layer, neurons, literals)
+    signals: dict[int, Signal] = {}
+    # A neuron's weights, negated if need be so that the first is positive → its bound → who asks for it.
+    wanted: dict[tuple[bytes, int], list[tuple[int, int]]] = {}
+    rows = []
+    for place, row in enumerate(matches.weights):
+        bound = int(layer.thresholds[neurons[place]]) + 1 - int(matches.constants[place])
+        terms = terms_of(matches.nets, row)
+        if (literal := _without_counters(logic, cones, terms, bound)) is not None:
+            signals[place] = Signal(literal)
+            continue
+        sign = 1 if terms[0][1] > 0 else -1
+        key = (sign * row).tobytes(), bound if sign > 0 else 1 - bound
+        if key not in wanted:
+            rows.append(sign * row)
+        wanted.setdefault(key, []).append((place, sign))
+    heaps = build_heaps(logic, matches.nets, np.array(rows), search) if rows else []
+    for heap, ((_, bound), askers) in zip(heaps, wanted.items(), strict=True):
+        literal = heap.at_least(bound, search)
+        for place, sign in askers:
+            uses = tuple((identity, sign * factor) for identity, factor in heap.uses)
+            signals[place] = Signal(literal ^ (sign < 0), uses)
+    return [signals[place] for place in range(len(neurons))]
+
+
+def _without_counters(logic: Logic, cones: SmallCones, terms: list[Term], bound: int) -> Lit | None:
+    weights = tuple([weight for _, weight in terms])
+    if bound <= sum(weight for weight in weights if weight < 0):
+        return TRUE
+    if bound > sum(weight for weight in weights if weight > 0):
+        return FALSE
+    if (literal := cones.at_least(terms, bound)) is not None or len(terms) > TABLE_INPUTS:
+        return literal
+    return logic.lut([literal for literal, _ in terms], at_least_table(weights, bound))

@@ -1,0 +1,100 @@
+"""From a layer's weights to one heap for each neuron, with what they have in common counted once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bnn_sweep.compiler.counters import FAST_SIX, FULL_ADDER, SEVEN, SIX, Shape, count
+from bnn_sweep.compiler.heap import Heap
+from bnn_sweep.compiler.logic import TYPICAL_WIRE_NS, Logic
+from bnn_sweep.compiler.planner import Search
+from bnn_sweep.compiler.reference import find_reference
+from bnn_sweep.compiler.sharing import find_groups
+from bnn_sweep.ir.arrays import Integers
+from bnn_sweep.ir.certificate import Lit, Sum, Term
+from bnn_sweep.ir.layers import CountingLayer
+from bnn_sweep.ir.timing import wire_ns
+
+# Each wave is one level of shared counters: the shapes to look for in turn, with the users that make one pay.
+Wave = tuple[tuple[Shape, int], ...]
+WAVES: dict[tuple[str, str], tuple[Wave, ...]] = {
+    ("xilinx7", "area"): (((SEVEN, 2), (SIX, 2)), ((SEVEN, 2), (SIX, 2), (FULL_ADDER, 3))),
+    ("xilinx7", "delay"): (((FAST_SIX, 2),), ((FAST_SIX, 2), (FULL_ADDER, 2))),
+    ("generic", "area"): (((FULL_ADDER, 2),),) * 5,
+    ("generic", "delay"): (((FULL_ADDER, 2),),) * 3,
+}
+
+
+@dataclass(frozen=True)
+class Matches:
+    """Each neuron's matches as `constants + weights @ nets`, where the nets are distinct and not constant."""
+
+    nets: Integers
+    weights: Integers
+    constants: Integers
+
+    @classmethod
+    def of(cls, layer: CountingLayer, neurons: Sequence[int], literals: Sequence[Lit]) -> "Matches":
+        weights, inputs = layer.weights[neurons].astype(np.int32), np.array(literals, np.int64)[layer.inputs]
+        constants = np.count_nonzero(weights < 0, axis=1) + weights @ (inputs & 1)
+        nets, places = np.unique(inputs >> 1, return_inverse=True)
+        merged = np.zeros((len(nets), len(weights)), np.int32)
+        np.add.at(merged, places, (weights * (1 - 2 * (inputs & 1))).T.astype(np.int32))
+        matters = (nets > 0) & merged.any(axis=1)
+        return cls(nets[matters], merged[matters].T, constants)
+
+
+def terms_of(nets: Integers, row: Integers) -> list[Term]:
+    return list(zip((2 * nets[row != 0]).tolist(), row[row != 0].tolist(), strict=True))
+
+
+def build_heaps(logic: Logic, nets: Integers, weights: Integers, search: Search) -> list[Heap]:
+    """Heaps whose values are `weights @ nets`."""
+    reference = find_reference(weights) if len(weights) > 2 and len(nets) else None
+    if reference is None:
+        heaps = [Heap(logic, terms_of(nets, row)) for row in weights]
+        share_counters(logic, [(heap, 0) for heap in heaps])
+        return heaps
+    heaps = [Heap(logic, terms_of(nets, row)) for row in reference.rest]
+    terms = tuple((literal + (weight < 0), abs(weight)) for literal, weight in terms_of(nets, reference.row))
+    common = Heap(logic, terms)
+    # Where a neuron differs from the reference, it does so by twice the weight.
+    share_counters(logic, [(heap, 1) for heap in heaps])
+    # Every neuron waits for this one sum, so its delay is worth as much as all of theirs.
+    urgent = replace(search, rate=search.rate * len(heaps))
+    digits = common.digits(sum(weight for _, weight in terms).bit_length(), urgent)
+    identity = logic.record(Sum(terms, tuple(digits), tuple(common.uses)))
+    _load(logic, digits, int(np.count_nonzero(reference.signs)))
+    offset = int(reference.row[reference.row < 0].sum())
+    for heap, sign in zip(heaps, reference.signs.tolist(), strict=True):
+        if sign:
+            heap.put_sum(identity, sign)
+            heap.constant += sign * offset
+    return heaps
+
+
+def share_counters(logic: Logic, shifted: Sequence[tuple[Heap, int]]) -> None:
+    """Replace bits that several heaps have in one column by the digits of one counter."""
+    heaps = [heap for heap, _ in shifted]
+    if len(heaps) < 2:
+        return
+    for wave in WAVES[logic.options.target, logic.options.optimize]:
+        made = []
+        for column in sorted({column for heap in heaps for column in heap.columns}):
+            for shape, least_users in wave:
+                for group in list(find_groups([heap.columns[column] for heap in heaps], shape.ones, least_users)):
+                    identity = count(logic, shape, sorted(group.literals, key=logic.time))
+                    _load(logic, logic.sums[identity].digits, 2 * len(group.users))
+                    for user, complemented in group.users:
+                        for literal in group.literals:
+                            heaps[user].columns[column].remove(literal ^ complemented)
+                        heaps[user].constant += shape.ones * complemented << column
+                        made.append((heaps[user], identity, (-1 if complemented else 1) << column))
+        for heap, identity, factor in made:
+            heap.put_sum(identity, factor)
+
+
+def _load(logic: Logic, literals: Sequence[Lit], pins: int) -> None:
+    for literal in literals:
+        logic.times[literal >> 1] += wire_ns(pins) - TYPICAL_WIRE_NS
