@@ -8,7 +8,7 @@ from bnn_sweep.compiler.counters import GENERIC_SHAPES, Shape, count
 from bnn_sweep.compiler.logic import Logic
 from bnn_sweep.compiler.planner import Leave, Search, Step, plan
 from bnn_sweep.compiler.tables import digit_table
-from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Term, Use
+from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Sum, Term, Use
 
 TIME_GRID_NS = 0.05  # heaps that differ by less share a plan
 
@@ -45,7 +45,7 @@ class Heap:
         self.constant -= bound
         stages: list[Stage] = []
         group: list[Term] = []
-        column = carry_weight = 0
+        start = column = carry_weight = 0
         for step in self._plan(None, search):
             if isinstance(step, Shape):
                 self._count(step, column)
@@ -59,8 +59,8 @@ class Heap:
                     stages.append(Stage(tuple(group), carry_weight, (1 << column) - low))
                     carry_weight = 1 << column
                 else:
-                    self._carry_up(group, low, column)
-                group = []
+                    self._carry_up(group, low, start, column)
+                group, start = [], column
         return compare(self.logic, [*stages, Stage(tuple(group), carry_weight, -self.constant)])
 
     def digits(self, width: int, search: Search) -> list[Lit]:
@@ -112,7 +112,12 @@ class Heap:
         for place, literal in enumerate(self.logic.sums[identity].digits, column):
             self.columns[place].append(literal)
 
-    def _carry_up(self, group: list[Term], low: int, column: int) -> None:
-        literals, weights = [literal for literal, _ in group], tuple([weight for _, weight in group])
-        for place in range(column, (sum(weights) + low).bit_length()):
-            self.columns[place].append(self.logic.lut(literals, digit_table(weights, low, place)))
+    def _carry_up(self, group: list[Term], constant: int, start: int, end: int) -> None:
+        """Add up the columns from `start` to `end`. Only the proof reads the digits that stay in them."""
+        terms = tuple((literal, weight >> start) for literal, weight in (*group, (TRUE, constant)))
+        literals, weights = [literal for literal, _ in group], tuple([weight for _, weight in terms[:-1]])
+        places = range(sum(weight for _, weight in terms).bit_length())
+        digits = [self.logic.lut(literals, digit_table(weights, constant >> start, place)) for place in places]
+        self.uses.append((self.logic.record(Sum(terms, tuple(digits))), 1 << start))
+        for column, literal in enumerate(digits[end - start :], end):
+            self.columns[column].append(literal)

@@ -46,7 +46,7 @@ def _dual(o6: Lut, o5: Lut) -> DualLut:
 
 
 def _pair_within_slack(netlist: Netlist, pairs: list[tuple[Net, Net]]) -> Netlist:
-    """Order the cells afresh. A LUT waits for its mate until nothing else can go on, the most urgent giving up first."""
+    """Order the cells afresh. A LUT waits for its mate while anything else can go on; the most urgent gives up."""
     timing = Timing(netlist)
     deadlines = _deadlines(netlist, timing)
     mates = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
