@@ -14,9 +14,7 @@ def random_bits(seed, rows, width):
 
 
 def _weights(rng, neurons, inputs, density):
-    return (rng.choice([-1, 1], (neurons, inputs)) * (rng.random((neurons, inputs)) < density)).astype(
-        np.int8
-    )
+    return (rng.choice([-1, 1], (neurons, inputs)) * (rng.random((neurons, inputs)) < density)).astype(np.int8)
 
 
 def _thresholds(rng, inputs, neurons, density):
@@ -39,18 +37,14 @@ def dense_network(seed, inputs=20, hidden=(8,), classes=2, density=1.0):
     rng = np.random.default_rng(seed)
     spans = [np.arange(start, end) for start, end in pairwise(np.cumsum([0, inputs, *hidden]))]
     layers = tuple(_thresholds(rng, span, count, density) for span, count in zip(spans, hidden, strict=False))
-    return Network(
-        Encoder.of_bits(inputs), layers, _output(rng, spans[-1], classes, density), tuple(range(classes))
-    )
+    return Network(Encoder.of_bits(inputs), layers, _output(rng, spans[-1], classes, density), tuple(range(classes)))
 
 
 def mixed_network(seed, max_port_width=9):
     """Every kind of layer, each reading any earlier signal, with two to five classes."""
     rng = np.random.default_rng(seed)
     widths = rng.integers(1, max_port_width + 1, rng.integers(2, 5)).tolist()
-    ports = [
-        Port(f"column {i}", width, bool(width > 1 and rng.integers(2))) for i, width in enumerate(widths)
-    ]
+    ports = [Port(f"column {i}", width, bool(width > 1 and rng.integers(2))) for i, width in enumerate(widths)]
     tests = [
         Comparator(index, relation, int(rng.integers(port.lowest - 1, port.highest, endpoint=True)))
         for index, port in enumerate(ports)

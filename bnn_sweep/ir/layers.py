@@ -107,8 +107,11 @@ class ThresholdLayer(CountingLayer):
         super().__post_init__()
         require(self.thresholds.shape == (len(self),), "a layer needs one threshold for each neuron")
 
+    def fires(self, matches: Integers) -> Bits:
+        return (matches > self.thresholds).astype(np.uint8)
+
     def evaluate(self, signals: Bits) -> Bits:
-        return (self.matches(signals) > self.thresholds).astype(np.uint8)
+        return self.fires(self.matches(signals))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,9 +128,7 @@ class ArgmaxLayer(CountingLayer):
 
     def winners(self, signals: Bits) -> Integers:
         matches = self.matches(signals).T
-        return np.argmax(
-            [scores[counts] for scores, counts in zip(self.scores, matches, strict=True)], axis=0
-        )
+        return np.argmax([scores[counts] for scores, counts in zip(self.scores, matches, strict=True)], axis=0)
 
 
 HiddenLayer = ComparatorLayer | TableLayer | ThresholdLayer

@@ -32,9 +32,7 @@ class Network:
             require(all(0 <= signal < start for signal in self.reads(layer)), "a layer reads a later signal")
         answers = len(self.output) if isinstance(self.output, ArgmaxLayer) else 2 * len(self.output)
         is_decision = isinstance(self.output, ArgmaxLayer) or len(self.output) == 1
-        require(
-            is_decision and 2 <= answers == len(self.classes), "the output layer does not fit the classes"
-        )
+        require(is_decision and 2 <= answers == len(self.classes), "the output layer does not fit the classes")
         require(len(set(self.classes)) == len(self.classes), "a class is listed twice")
 
     @cached_property
@@ -50,9 +48,7 @@ class Network:
         """The signals that a layer is wired to."""
         if isinstance(layer, ComparatorLayer):
             ports = {test.port for test in layer.comparators}
-            require(
-                ports <= set(range(len(self.encoder.ports))), "a comparator reads a port that is not there"
-            )
+            require(ports <= set(range(len(self.encoder.ports))), "a comparator reads a port that is not there")
             return set(np.flatnonzero(np.isin(self.encoder.port_of_bit, list(ports))).tolist())
         if isinstance(layer, TableLayer):
             return {signal for neuron in layer.tables for signal in neuron.inputs}

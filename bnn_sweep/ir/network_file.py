@@ -46,14 +46,15 @@ def save_network(network: Network, path: Path) -> None:
     path.write_text(network_to_text(network), encoding="utf-8")
 
 
-def read_network_file(path: Path) -> Network:
+def read_network_file(path: Path, name: str | None = None) -> Network:
+    """`name` stands for the path in the error."""
     try:
         return _network_from_json(json.loads(path.read_bytes()))
     except KeyError as error:
         cause = f"it has no {error}"
     except (UserError, ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         cause = str(error).rstrip(".")
-    raise UserError(f"{path} cannot be read as a network: {cause}. Export it again from its run.")
+    raise UserError(f"{name or path} cannot be read as a network: {cause}.")
 
 
 def _network_from_json(document: dict[str, Any]) -> Network:
@@ -90,9 +91,7 @@ def _layer_from_json(entry: dict[str, Any]) -> Any:
         return ComparatorLayer(tuple(map(_comparator, entry["comparators"])))
     if kind == "tables":
         tables = entry["tables"]
-        return TableLayer(
-            tuple(Table(tuple(map(index, each["inputs"])), int(each["table"], 16)) for each in tables)
-        )
+        return TableLayer(tuple(Table(tuple(map(index, each["inputs"])), int(each["table"], 16)) for each in tables))
     require(kind in ("thresholds", "argmax"), f'"{kind}" is no kind of layer')
     inputs, rows = _integers(entry["inputs"]), entry["weights"]
     require(all(len(row) == len(inputs) for row in rows), "a layer's weights do not fit its inputs")

@@ -23,3 +23,13 @@ def nearest(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name, names, n=3):
         return "Did you mean " + " or ".join(f'"{other}"' for other in close) + "?"
     return "Choose from " + ", ".join(names[:20]) + (", …" if len(names) > 20 else ".")
+
+
+def as_user_error(error: UserError | OSError | MemoryError) -> UserError:
+    """Word what the machine refused, such as a missing file or a full disk."""
+    if isinstance(error, MemoryError):
+        return UserError("The machine ran out of memory. Use fewer rows, or fewer launcher.workers.")
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return UserError(f"{place}{error.strerror or error}.")
+    return error

@@ -17,13 +17,14 @@ def larq_is_installed() -> bool:
     return all(find_spec(name) for name in ("larq", "tensorflow", "tf_keras"))
 
 
+def require_larq() -> None:
+    require(larq_is_installed(), 'Larq is not installed. In the bnn-sweep checkout, run: pip install ".[larq]"')
+
+
 @cache
 def import_larq() -> tuple[Any, Any]:
     """Return the modules `tensorflow` and `larq`."""
-    require(
-        larq_is_installed(),
-        'Larq is not installed. In the bnn-sweep checkout, run: pip install ".[larq]"',
-    )
+    require_larq()
     os.environ["TF_USE_LEGACY_KERAS"] = "1"
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     with _without_stderr(), warnings.catch_warnings(action="ignore"):

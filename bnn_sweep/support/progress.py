@@ -34,6 +34,11 @@ def _display() -> Progress:
     )
 
 
+def hide_progress() -> None:
+    """For a worker, whose parent draws the bar."""
+    _display().disable = True
+
+
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Advance]:
     """Show a bar while the block runs, and yield the function that advances it. Nested bars stack."""

@@ -61,6 +61,6 @@ def run_tool(
 def kill_tree(pid: int) -> None:
     with suppress(psutil.NoSuchProcess):
         root = psutil.Process(pid)
-        for member in [root, *root.children(recursive=True)]:
+        for member in [*root.children(recursive=True), root]:
             with suppress(psutil.NoSuchProcess):
                 member.kill()

@@ -1,0 +1,1 @@
+"""The backends. Each takes a `Problem` and returns a `Network`."""

@@ -1,0 +1,1 @@
+"""The steps joined, for commands and notebooks alike."""

@@ -1,0 +1,13 @@
+# These use the tools that scripts/test installs, so a commit is checked by the same versions as CI.
+repos:
+  - repo: local
+    hooks:
+      - {id: ruff-check, name: ruff check, entry: .venv/bin/ruff check --fix, language: system, types: [python]}
+      - {id: ruff-format, name: ruff format, entry: .venv/bin/ruff format, language: system, types: [python]}
+      - {id: mypy, name: mypy, entry: .venv/bin/mypy, language: system, files: ^bnn_sweep/, pass_filenames: false}
+      - id: import-contract
+        name: import contract
+        entry: .venv/bin/lint-imports
+        language: system
+        files: ^bnn_sweep/
+        pass_filenames: false

@@ -1,0 +1,77 @@
+"""A scikit-learn classifier whose fitted model is a circuit."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bnn_sweep.data.frames import dataset_from_frame, encode_frame
+from bnn_sweep.data.spec import DataSpec
+from bnn_sweep.training.lut.spec import Budget
+from bnn_sweep.training.method import Backend, Method
+from bnn_sweep.training.spec import ModelSpec
+
+LABEL, WEIGHT = "bnn-sweep label", "bnn-sweep weight"
+
+
+class BnnClassifier(ClassifierMixin, BaseEstimator):
+    """Trains on raw columns and records nothing. `network_` is what `bnn_sweep.export` takes.
+
+    `luts` and `delay_ns` are the budget of the `lut` backend; `layers` and `neurons` shape the dense ones.
+    """
+
+    def __init__(
+        self,
+        backend: Backend = "lut",
+        luts: int | None = None,
+        delay_ns: float | None = None,
+        layers: int = ModelSpec.layers,
+        neurons: int = ModelSpec.neurons,
+        random_state: int = 0,
+    ) -> None:
+        self.backend = backend
+        self.luts = luts
+        self.delay_ns = delay_ns
+        self.layers = layers
+        self.neurons = neurons
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        method = Method(
+            self.backend,
+            self.random_state,
+            ModelSpec(self.layers, self.neurons),
+            budget=Budget(self.luts, self.delay_ns),
+        )
+        labels = column_or_1d(y, warn=True)
+        check_classification_targets(labels)
+        check_consistent_length(X, labels, sample_weight)
+        frame = self._frame(X, reset=True).assign(**{LABEL: labels})
+        if sample_weight is not None:
+            frame[WEIGHT] = np.asarray(sample_weight)
+        spec = DataSpec(
+            label=LABEL, weight=WEIGHT if WEIGHT in frame else None, seed=self.random_state, match_case=True
+        )
+        self.network_ = method.train(dataset_from_frame(frame, spec, hold_out_test=False).problem).network
+        self.classes_ = np.unique(labels)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        network = self.network_
+        return self.classes_[network.classify(encode_frame(network.encoder, self._frame(X, reset=False)))]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def _frame(self, rows: Any, reset: bool) -> pd.DataFrame:
+        is_frame = isinstance(rows, pd.DataFrame)
+        checked = validate_data(self, rows, reset=reset, skip_check_array=is_frame, dtype=None, ensure_all_finite=False)
+        names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(self.n_features_in_)])
+        return pd.DataFrame(checked).set_axis(list(names), axis=1).reset_index(drop=True)
