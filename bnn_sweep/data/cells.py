@@ -106,8 +106,8 @@ class CellReader:
             words = pc.if_else(pc.equal(words, word), digit, words)
         is_missing = pc.is_in(words, self._no_number).to_numpy(zero_copy_only=False)
         is_number = matching(words, _PATTERNS[self.decimal]) & ~is_missing
-        if self.decimal == "comma":
-            is_number &= ~matching(words, IP_ADDRESS) | (matching(words, IP_ADDRESS).mean() < 1)
+        if (matching(words, IP_ADDRESS) | is_missing).all():
+            is_number[:] = False  # and not billions with thousands points
         for mark in " '" + ("." if self.decimal == "comma" else ","):
             words = pc.replace_substring(words, mark, "")
         words = pc.if_else(is_number, pc.replace_substring(words, ",", "."), None)

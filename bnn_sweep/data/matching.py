@@ -9,6 +9,7 @@ import numpy as np
 from bnn_sweep.data.cells import CellReader, as_text, find_decimal_mark, require_plain, stray_cell
 from bnn_sweep.data.readers.batch import Batch, positional_names
 from bnn_sweep.data.readers.header import Names
+from bnn_sweep.data.readers.stray_rows import without_empty_rows
 from bnn_sweep.data.sources import SUSY_COLUMNS
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.ir.arrays import Integers
@@ -36,15 +37,23 @@ def encode_batches(
         set(range(len(first.names))) - {i for i, name in zip(indices, names, strict=True) if name in texts}
     )
     reader = CellReader(spec.decimal or find_decimal_mark(first, evidence), (*encoder.missing_words, *spec.missing))
-    shown = 0.0
+    batches, shown = chain([first], batches), 0.0
+    if spec.empty_rows != "answer":
+        has_other_columns = sum(map(bool, first.names)) > len(indices)  # which a case would not leave empty too
+        batches = without_empty_rows(batches, may_be_cases=not (spec.empty_rows or has_other_columns))
     with progress(f"Reading {first.places.source}", 1) as advance:
-        for batch in chain([first], batches):
+        for batch in batches:
             columns = {}
             for name, index in zip(names, indices, strict=True):
                 require_plain(batch.columns[index], name, batch.places)
                 is_text = name in texts
                 columns[name] = (
                     reader.text(batch.columns[index]) if is_text else _numbers(batch, index, reader, is_bits)
+                )
+            if encoder.image and encoder.image.levels != "above_mean":
+                require(
+                    max(values.max(initial=0) for values in columns.values()) != 1,
+                    f"{batch.places.source}: the brightest pixel is 1, and white is 255. Rescale the images.",
                 )
             yield encoder.encode(columns)
             advance(batch.share_read - shown)
@@ -82,15 +91,18 @@ def _find_columns(encoder: Encoder, batch: Batch, spec: DataSpec, is_bits: bool)
 
 
 def _by_position(batch: Batch, names: Names, spec: DataSpec, count: int, what: str) -> list[int]:
-    """Every column but the label's. The public data sets' files without a header have that first."""
+    """Every column but the label's, which in a file without a header is the first or the last."""
     dropped = {index for name in (*spec.drop, *filter(None, [spec.label])) for index in names.matches(name)}
     indices = [index for index in range(len(batch.names)) if index not in dropped]
     if len(indices) > count:
         indices = [index for index in indices if fold(batch.names[index]) not in _NO_INPUTS]
     if len(indices) == count + 1 and not batch.has_header and what != "bits":
-        labels = CellReader("point", ()).numbers(batch.columns[indices[-1]][:100])[0]
-        # An image's last pixel is a corner, and so dark: digits there mean that the label comes last.
-        indices = indices[:-1] if what == "pixels" and 0 < np.nanmax(labels, initial=0) <= 9 else indices[1:]
+        head, tail = (CellReader("point", ()).numbers(batch.columns[indices[end]])[0] for end in (0, -1))
+        # The ends of an image are corners, and so dark: digits in the last column are labels.
+        if np.isin(tail, range(10)).all() and tail.any():
+            indices.pop()
+        elif np.isin(head, range(10)).all():
+            indices.pop(0)
     require(
         len(indices) == count,
         f"{batch.places.source} has {len(indices):,} columns, and the network takes {count:,} {what}. "

@@ -38,14 +38,14 @@ def why_useless(name: str, values: np.ndarray, sample: np.ndarray, table_rows: i
     elif not is_whole(sample):
         return None
     distinct = len(factorize(sample)[0])
-    if is_named_like_an_identifier(name) and distinct > 0.8 * len(sample) > 2:
+    if is_named_like_an_identifier(name) and distinct > 0.5 * len(sample) > 1:
         return "it is an identifier"
     if len(sample) < ENOUGH_ROWS:
         return None
     if is_text(values):
         return "it is an identifier or free text" if distinct > 0.8 * len(sample) else None
     is_dense = float(sample.max()) - float(sample.min()) < table_rows
-    is_rising = (sample[1:] > sample[:-1]).all()
+    is_rising = (known[1:] > known[:-1]).all()
     return "it is a row number" if distinct == len(sample) and (is_dense or is_rising) else None
 
 

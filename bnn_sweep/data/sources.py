@@ -9,6 +9,7 @@ from bnn_sweep.data.cells import CellReader
 from bnn_sweep.data.download import RemoteFile, find_or_fetch
 from bnn_sweep.data.readers.files import file_batches
 from bnn_sweep.data.readers.idx import idx_batches
+from bnn_sweep.data.readers.stray_rows import without_empty_rows
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.data.table import Table, read_table
 from bnn_sweep.ir.arrays import Floats, Integers
@@ -51,7 +52,7 @@ def susy_rows() -> Floats:
     """Up to the paper's number of rows, with the label first."""
     path, reader, blocks = find_or_fetch(SUSY), CellReader("point", ()), []
     with closing(file_batches(path, DataSpec(), ())) as batches:
-        for batch in batches:
+        for batch in without_empty_rows(batches):
             _require_data_set(len(batch.columns) == SUSY.columns, path)
             blocks.append(np.column_stack([reader.numbers(column)[0] for column in batch.columns]))
             if sum(map(len, blocks)) >= SUSY.rows:

@@ -36,6 +36,7 @@ class DataSpec:
     separator: str | None = None  # one character, or "tab"
     decimal: Literal["point", "comma"] | None = None
     sheet: str | None = None
+    empty_rows: Literal["skip", "answer"] | None = None  # what `predict` does with lines of bare separators
     match_case: bool = False  # keep labels and categories apart that differ only in case
 
     seed: int = 0
@@ -52,6 +53,7 @@ class DataSpec:
             known = get_args(choices)
             require(value in known, f'data.{key} cannot be "{value}". {nearest(str(value), known)}')
         require(self.decimal in (None, "point", "comma"), "data.decimal must be point or comma.")
+        require(self.empty_rows in (None, "skip", "answer"), "data.empty_rows must be skip or answer.")
         require(0 <= self.seed < 2**32, f"data.seed must be 0 to {2**32 - 1}, not {self.seed}.")
         require(1 <= self.thresholds <= 256, f"data.thresholds must be 1 to 256, not {self.thresholds}.")
         require(

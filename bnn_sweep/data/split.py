@@ -17,15 +17,11 @@ class Split:
     method: str
 
 
-def stratified_order(labels: Integers, random: np.random.RandomState) -> Integers:
-    """A shuffle in which every stretch has the classes in their overall shares, and each class comes early."""
-    shuffled = random.permutation(len(labels))
-    by_class = np.argsort(labels[shuffled], kind="stable")
-    counts = np.bincount(labels)
-    rank = np.empty(len(labels))
-    rank[by_class] = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
-    position = np.where(rank > 0, (rank + 0.5) / counts[labels[shuffled]], 0)
-    return shuffled[np.argsort(position, kind="stable")]
+def cut_stratified(labels: Integers, valid_share: float, test_share: float, shuffled: Integers) -> list[Integers]:
+    """Cut each class on its own, so that even one of three rows is in every part."""
+    by_class = np.split(shuffled[np.argsort(labels[shuffled], kind="stable")], np.cumsum(np.bincount(labels))[:-1])
+    cuts = [cut(rows, valid_share, test_share) for rows in by_class]
+    return [np.concatenate(part) for part in zip(*cuts, strict=True)]
 
 
 def cut(order: Integers, valid_share: float, test_share: float, keys: Integers | None = None) -> list[Integers]:

@@ -12,16 +12,14 @@ from bnn_sweep.data.column_builder import ColumnBuilder
 from bnn_sweep.data.limits import require_size
 from bnn_sweep.data.readers.batch import Batch
 from bnn_sweep.data.readers.header import Names
+from bnn_sweep.data.readers.stray_rows import without_empty_rows
 from bnn_sweep.data.roles import Roles, find_roles
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.ir.encoder import Encoder
-from bnn_sweep.ir.names import fold
 from bnn_sweep.support.errors import require
 from bnn_sweep.support.progress import progress
 
 Part = Callable[[], Iterator[Batch]]  # reads one file from its start
-
-_TOTALS = {"total", "totals", "grand total", "sum", "total:"}
 
 
 @dataclass(eq=False)
@@ -55,7 +53,8 @@ def read_table(parts: Sequence[Part], spec: DataSpec, fixed: Encoder | None = No
 def _read_part(
     batches: Iterator[Batch], builders: dict[str, ColumnBuilder], roles: Roles, spec: DataSpec, missing: Sequence[str]
 ) -> int:
-    first = last = next(batches)
+    batches = without_empty_rows(batches)
+    first = next(batches)
     source = first.places.source
     indices = Names(source, first.names).indices(list(builders), "the training rows have")
     numeric = [index for index, builder in zip(indices, builders.values(), strict=True) if not builder.is_text]
@@ -72,15 +71,6 @@ def _read_part(
             if batch is first and roles.label in builders:
                 roles.check_label(source, len(batch.columns[indices[list(builders).index(roles.label)]].unique()))
             advance(batch.share_read - shown)
-            shown, last = batch.share_read, batch if len(batch) else last
+            shown = batch.share_read
     require(rows, f"{source} has a header but no rows. Pass a table with data in it.")
-    _refuse_totals(last)
     return rows
-
-
-def _refuse_totals(last: Batch) -> None:
-    column = last.columns[0]
-    cell = column[-1].as_py()
-    if isinstance(cell, str) and fold(cell) in _TOTALS:
-        is_alone = column.to_pylist().count(cell) == 1
-        require(not is_alone, f'{last.places[-1]}: "{cell}" begins a row of totals, which is no case. Delete the row.')

@@ -7,7 +7,7 @@ import pandas as pd
 
 from bnn_sweep.data.columns import factorize, is_missing, is_text
 from bnn_sweep.data.spec import DataSpec
-from bnn_sweep.data.split import Split, cut, finish_split, stratified_order
+from bnn_sweep.data.split import Split, cut, cut_stratified, finish_split
 from bnn_sweep.data.table import Table
 from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.network import Label
@@ -31,11 +31,14 @@ def split_table(
         method, keys = f"in order of {table.roles.time}", _time_keys(table, table.roles.time, pool)
     else:
         method, keys = f"stratified, data.seed={spec.seed}", None
-    order = stratified_order(labels[pool], random) if keys is None else np.argsort(keys, kind="stable")
-    train, valid, test = (pool[part] for part in cut(order, valid_share, test_share, keys))
+    if keys is None:
+        parts = cut_stratified(labels[pool], valid_share, test_share, random.permutation(len(pool)))
+    else:
+        parts = cut(np.argsort(keys, kind="stable"), valid_share, test_share, keys)
+    train, valid, test = (pool[part] for part in parts)
     valid, test = given.get("valid", valid), given.get("test", test)
-    if not hold_out_test and keys is None and not _has_classes(labels[train]):
-        train = pool  # a handful of rows, as scikit-learn's own checks bring
+    if not hold_out_test and not len(valid):
+        valid = train  # one row of each class, as scikit-learn's own checks bring
     if len(given) > 1:
         method = "as the files are" if len(given) == 3 else f"as the files are, the rest {method}"
 

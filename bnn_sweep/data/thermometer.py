@@ -21,7 +21,9 @@ SAMPLE_CELLS = 4_000_000
 MAX_COMPARATORS = 256  # at the default of 12 for each column; more columns than that get one each
 MAX_PER_COLUMN = 4  # times the average
 TESTED_CATEGORIES = 64
-TREES, LEAVES, COLUMN_SHARE, POWER = 24, 64, 0.3, 1.0
+TREES, LEAVES, ROWS_PER_TREE = 24, 128, 6_000
+WORTH_POWER = 0.75  # below 1, so that the best column does not take every comparator
+SLIDE = 0.2  # how far a threshold may move towards a rounder number, as a share of the gain that it stands for
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class _Candidate:
 
 def fit_thermometer(encoder: Encoder, train: Rows, per_column: int, balanced: bool) -> Features:
     """One-bit ports are read as they are, and wider ones through comparators."""
-    bits = [index for index, port in enumerate(encoder.ports) if port.width == 1]
+    bits = {index for index, port in enumerate(encoder.ports) if port.width == 1}
     if len(bits) == len(encoder.ports):
         return Features.plain(encoder)
     rows = _sample(train.labels, min(SAMPLE_ROWS, SAMPLE_CELLS // len(encoder.ports)), balanced)
@@ -50,11 +52,11 @@ def fit_thermometer(encoder: Encoder, train: Rows, per_column: int, balanced: bo
     wide = [(each, gain) for each, gain in zip(candidates, gains, strict=True) if each.port not in bits]
     columns = len({each.port for each, _ in wide})
     budget = max(columns, min(per_column * columns, MAX_COMPARATORS * per_column // 12))
-    worth = np.array([gain.sum() for _, gain in wide]) ** POWER
+    worth = np.array([gain.sum() for _, gain in wide]) ** WORTH_POWER
     counts = np.minimum(np.rint(budget * worth / (worth.sum() or 1)), MAX_PER_COLUMN * per_column).astype(int)
     tests = [test for (each, gain), count in zip(wide, counts, strict=True) for test in _tests(each, gain, count)]
     varying = {each.port for each in candidates}
-    port_bits = tuple(encoder.lsbs[index] for index in bits if index in varying)
+    port_bits = tuple(encoder.lsbs[index] for index in sorted(bits & varying))
     if not tests and not port_bits:
         return Features.plain(encoder)
     return Features(encoder, port_bits, ComparatorLayer(tuple(tests)))
@@ -84,9 +86,9 @@ def _split_gains(candidates: list[_Candidate], train: Rows, rows: Integers, bala
     weights = np.ones(len(rows)) if train.weights is None else train.weights[rows] + 1e-12
     if balanced:
         weights = weights / np.bincount(labels, weights)[labels]
-    share = max(1, min(int(COLUMN_SHARE * len(candidates)), 32))
+    tried = max(1, min(int(0.3 * len(candidates)), 32))
     forest = RandomForestClassifier(
-        TREES, max_leaf_nodes=LEAVES, max_features=share, max_samples=min(len(rows), 6000), random_state=0
+        TREES, max_leaf_nodes=LEAVES, max_features=tried, max_samples=min(len(rows), ROWS_PER_TREE), random_state=0
     )
     forest.fit(np.array([each.ranks for each in candidates], np.float32).T, labels, weights / weights.mean())
     gains = [np.zeros(int(each.ranks.max())) for each in candidates]
@@ -104,8 +106,12 @@ def _tests(candidate: _Candidate, gains: Floats, count: int) -> list[Comparator]
     if candidate.levels is None:
         return [Comparator(candidate.port, "==", candidate.constant)]
     running = np.cumsum(gains)
-    cuts = np.unique(np.searchsorted(running, (np.arange(count) + 0.5) / count * running[-1]))
-    constants = {_roundest(*candidate.levels[[cut, cut + 1]].tolist()) - 1 for cut in cuts}
+    # Where the boundary is sharp, all the gain lies at one cut and nothing slides.
+    firsts, lasts = (
+        np.searchsorted(running, (np.arange(count) + at) / count * running[-1]) for at in (0.5 - SLIDE, 0.5 + SLIDE)
+    )
+    windows = zip(candidate.levels[firsts].tolist(), candidate.levels[lasts + 1].tolist(), strict=True)
+    constants = {_roundest(low, high) - 1 for low, high in windows}
     return [Comparator(candidate.port, ">", constant) for constant in sorted(constants)]
 
 

@@ -1,6 +1,7 @@
 """A user's table: from its columns to a `Dataset`."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,7 @@ from bnn_sweep.data.table import Part, Table, read_table
 from bnn_sweep.data.table_split import split_table
 from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.encoder import Encoder
+from bnn_sweep.ir.names import fold
 from bnn_sweep.ir.network import Label
 from bnn_sweep.support.errors import UserError, require
 from bnn_sweep.support.progress import progress
@@ -92,6 +94,7 @@ def _refuse_leak(table: Table, name: str, values: np.ndarray, labels: Integers) 
 
 def read_ports(path: Path) -> tuple[Encoder, object]:
     """The encoder and the classes, if any, of a `ports.json`."""
+    path = path.expanduser()
     with reading(path):
         document = json.loads(path.read_bytes())
     try:
@@ -103,15 +106,11 @@ def read_ports(path: Path) -> tuple[Encoder, object]:
 
 
 def _require_same_classes(spec: DataSpec, listed: object, classes: tuple[Label, ...]) -> None:
-    def keys(labels: object) -> object:
-        return (
-            [each.casefold() if isinstance(each, str) else each for each in labels]
-            if isinstance(labels, list)
-            else labels
-        )
+    def keys(labels: Iterable[object]) -> list[object]:
+        return [fold(label) if isinstance(label, str) else label for label in labels]
 
     require(
-        listed is None or keys(listed) == keys(list(classes)),
+        listed is None or (isinstance(listed, list) and keys(listed) == keys(classes)),
         f"{spec.ports} lists the classes {listed}, but the table has {list(classes)}, so y would change its "
         'meaning. Use the same classes, or take "classes" out of that file.',
     )

@@ -104,6 +104,7 @@ class Encoder:
         ports = tuple(map(Port.from_json, document["inputs"]))
         encoder = cls(ports, ImageTransform(**image) if image else None, tuple(words))
         for entry, port, lsb in zip(document["inputs"], ports, encoder.lsbs, strict=True):
-            for key, value in (("lsb", lsb), ("minimum", port.minimum), ("maximum", port.maximum)):
-                require(entry.get(key, value) == value, f'the widths give port "{port.name}" the {key} {value}')
+            require(
+                entry.get("lsb", lsb) == lsb, f'port "{port.name}" must have the lsb {lsb}, to follow the one before'
+            )
         return encoder

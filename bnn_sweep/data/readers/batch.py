@@ -1,11 +1,13 @@
 """Some rows of a table, as every reader hands them on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bnn_sweep.ir.arrays import Integers, row_batches
 from bnn_sweep.ir.names import tidy
@@ -39,16 +41,14 @@ class Batch:
         """In a table of one column, an empty cell is a missing value and stays."""
         empty = np.arange(len(self) if len(self.columns) > 1 else 0)
         for column in self.columns:
-            empty = empty[np.array([is_blank(cell) for cell in column.take(empty).to_pylist()], bool)]
+            cells = column.take(empty)
+            is_empty = pc.equal(pc.utf8_trim_whitespace(cells), "") if cells.type == pa.string() else cells.is_null()
+            empty = empty[is_empty.fill_null(True).to_numpy(zero_copy_only=False)]
             if not len(empty):
                 return self
         kept = np.delete(np.arange(len(self)), empty)
         places = replace(self.places, numbers=self.places.numbers[kept])
         return replace(self, columns=[column.take(kept) for column in self.columns], places=places)
-
-
-def is_blank(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
 def positional_names(count: int) -> list[str]:
@@ -59,7 +59,7 @@ def cell_text(cell: object) -> str:
     """A typed cell as a CSV would hold it."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None or cell != cell else str(cell)
+    return "" if pd.isna(cell) is True else str(cell)
 
 
 def to_arrow(cells: Any) -> pa.Array:
@@ -71,9 +71,8 @@ def to_arrow(cells: Any) -> pa.Array:
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
 
 
-def array_batches(source: str, arrays: Mapping[str, Any] | Sequence[tuple[str, Any]]) -> Iterator[Batch]:
+def array_batches(source: str, pairs: Sequence[tuple[str, Any]]) -> Iterator[Batch]:
     """Batches of named NumPy or pandas arrays that are equally long."""
-    pairs = list(arrays.items() if isinstance(arrays, Mapping) else arrays)
     names, total = [tidy(name) for name, _ in pairs], len(pairs[0][1]) if pairs else 0
     for rows in row_batches(total, len(pairs)):
         stop = min(rows.stop, total)

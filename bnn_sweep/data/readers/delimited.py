@@ -40,7 +40,7 @@ def delimited_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> It
                 path, block, line, separator, header
             )
             places = Places(str(path), "line", line + offsets)
-            yield Batch(header.names, columns, places, share_read(), header.is_written, separator).without_empty_rows()
+            yield Batch(header.names, columns, places, share_read(), header.is_written, separator)
             line += count
 
 

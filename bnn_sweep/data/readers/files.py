@@ -14,6 +14,7 @@ from python_calamine import CalamineError
 
 from bnn_sweep.data.readers.batch import Batch
 from bnn_sweep.data.readers.delimited import delimited_batches
+from bnn_sweep.data.readers.stray_rows import refusing_totals
 from bnn_sweep.data.readers.typed import numpy_batches, parquet_batches, workbook_batches
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.support.errors import UserError, require
@@ -24,7 +25,7 @@ _READERS = {
     **dict.fromkeys((".npz", ".npy"), numpy_batches),
 }
 _DAMAGE = (
-    *(OSError, EOFError, ValueError, csv.Error, struct.error),
+    *(OSError, EOFError, ValueError, RuntimeError, csv.Error, struct.error),
     *(zlib.error, lzma.LZMAError, BadZipFile, pa.ArrowException, CalamineError),
 )
 
@@ -46,7 +47,8 @@ def file_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> Generat
     path = path.expanduser()
     with reading(path):
         try:
-            yield from _READERS.get(path.suffix.lower(), delimited_batches)(path, spec, wanted)
+            require(path.stat().st_size, f"{path} is empty. Pass a table with a header and rows.")
+            yield from refusing_totals(_READERS.get(path.suffix.lower(), delimited_batches)(path, spec, wanted))
         except UnicodeError:
             raise UserError(
                 f"{path} is not {spec.encoding} text. Save it as CSV UTF-8, or name its encoding: Excel writes "

@@ -31,22 +31,36 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Heade
     usual = Counter(count for count in reversed(filled) if count).most_common(1)[0][0]
     full = [index for index, count in enumerate(filled) if count >= max(min(2, usual), 0.7 * usual)]
     keys = {_loose(name) for name in wanted if not _NUMBER.fullmatch(name)}
-    best = max(full, key=lambda index: len(keys.intersection(map(_loose, rows[index]))))
-    if _is_data(rows[best]):
-        start = next(index for index, row in enumerate(rows) if filled[index] and _is_data(row))
+    candidates = [full[0], *(index for index in full[1:10] if _could_be_names(rows, index))]
+    mentions = [len(keys.intersection(map(_loose, rows[index]))) for index in candidates]
+    best = candidates[mentions.index(max(mentions))]
+    counts_from_x0 = bool(keys) and not any(mentions) and all(re.fullmatch(r"x\d+", key) for key in keys)
+    share = _share_of_numbers(rows[best])
+    if (share == 1 or (share >= 0.5 and counts_from_x0)) and not _numbers_the_columns(rows[best]):
+        start = next(index for index, row in enumerate(rows) if _share_of_numbers(row) >= share)
         width = max(index + 1 for row in rows[start:] for index, cell in enumerate(row) if cell)
         return Header(positional_names(width), start, is_written=False)
     return Header(list(rows[best]), best + 1)
 
 
-def _is_data(row: Sequence[str]) -> bool:
+def _could_be_names(rows: Sequence[Sequence[str]], index: int) -> bool:
+    """A wanted name may also be a value, such as the class "attack". Values recur, or have numbers beside them."""
+    others = (row for other, row in enumerate(rows) if other > index and row != rows[index])
+    recurs = any(cell and cell == name for row in others for cell, name in zip(row, rows[index], strict=False))
+    return not recurs and _share_of_numbers(rows[index]) < 0.25
+
+
+def _share_of_numbers(row: Sequence[str]) -> float:
+    return sum(bool(_NUMBER.fullmatch(cell)) for cell in row) / max(1, sum(map(bool, row)))
+
+
+def _numbers_the_columns(row: Sequence[str]) -> bool:
     cells = [cell for cell in row if cell]
-    counts_columns = len(cells) > 2 and cells in ([str(first + i) for i in range(len(cells))] for first in (0, 1))
-    return all(map(_NUMBER.fullmatch, cells)) and not counts_columns
+    return len(cells) > 2 and any(cells == [str(first + index) for index in range(len(cells))] for first in (0, 1))
 
 
 def _loose(name: str) -> str:
-    return re.sub(r"[\s_-]", "", fold(name)) or name
+    return re.sub(r"[\s#_-]", "", fold(name)) or name
 
 
 class Names:

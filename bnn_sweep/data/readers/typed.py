@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet
 from python_calamine import CalamineWorkbook
 
 from bnn_sweep.data.limits import require_size
-from bnn_sweep.data.readers.batch import Batch, Places, array_batches, cell_text, is_blank, to_arrow
+from bnn_sweep.data.readers.batch import Batch, Places, array_batches, cell_text
 from bnn_sweep.data.readers.header import HEADER_ROWS, Header, Names, find_header
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.ir.arrays import CELLS_PER_BATCH
@@ -46,11 +47,16 @@ def workbook_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> Ite
     header = headers[title]
     rows = grids[title][header.first_data_row :]
     require_size(str(path), 0, len(header.names))
-    columns = [
-        to_arrow([None if is_blank(row[index]) else row[index] for row in rows]) for index in range(len(header.names))
-    ]
+    columns = [_sheet_column([row[index] for row in rows]) for index in range(len(header.names))]
     places = Places(str(path), "row", np.arange(len(rows)) + header.first_data_row + 1)
     yield Batch(header.names, columns, places, has_header=header.is_written).without_empty_rows()
+
+
+def _sheet_column(cells: list[Any]) -> pa.Array:
+    """Numbers if that is all it holds, else text."""
+    if all(type(cell) is float or cell == "" for cell in cells):
+        return pa.array([None if cell == "" else cell for cell in cells], pa.float64())
+    return pa.array([cell_text(cell) or None for cell in cells], pa.string())
 
 
 def _choose_sheet(path: Path, headers: dict[str, Header], wanted: Collection[str]) -> str:
