@@ -22,6 +22,11 @@ class Shape:
     on_chain: bool = False
 
     @property
+    def luts_per_bit(self) -> float:
+        """The price of each bit by which the counter shrinks a heap."""
+        return self.luts / (self.ones + self.twos - len(self.delays))
+
+    @property
     def has_room(self) -> bool:
         """Whether a constant 1 can be counted too, at no cost."""
         return self.ones + 2 * self.twos + 1 < 1 << len(self.delays)
@@ -41,7 +46,8 @@ XILINX_SHAPES = (
     *(SEVEN, SIX, _on_chain(5, 1), FAST_SIX, _in_luts(5, 1, 3)),
     *(_in_luts(5, 0, 2), _in_luts(4, 1, 2), _in_luts(3, 2, 2), FULL_ADDER, _in_luts(2, 0, 1)),
 )
-GENERIC_SHAPES = (_in_luts(3, 0, 2), _in_luts(2, 0, 2))
+HALF_ADDER = _in_luts(2, 0, 2)
+GENERIC_SHAPES = (_in_luts(3, 0, 2), HALF_ADDER)
 
 
 def count(logic: Logic, shape: Shape, ones: Sequence[Lit], twos: Sequence[Lit] = ()) -> int:

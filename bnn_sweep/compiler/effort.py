@@ -2,13 +2,14 @@
 
 from math import log2
 
+from bnn_sweep.compiler.counters import GENERIC_SHAPES, XILINX_SHAPES
 from bnn_sweep.compiler.logic import Logic
 from bnn_sweep.compiler.planner import Search
 from bnn_sweep.ir.layers import CountingLayer
 from bnn_sweep.ir.network import Network
 
 # The share of the circuit's LUTs that is worth paying to save a nanosecond.
-SHARE_PER_NS = {"area": 0.02, "delay": 0.5}
+SHARE_PER_NS = {"area": 0.02, "delay": 2.0}
 LUTS_PER_WEIGHT = 0.15
 
 
@@ -20,4 +21,4 @@ def search_for(logic: Logic, network: Network, sums: int) -> Search:
     )
     # A power of two lets similar networks reuse each other's plans.
     rate = 2.0 ** round(log2(SHARE_PER_NS[logic.options.optimize] * luts / sums))
-    return Search(logic.has_chains, logic.lut_inputs, rate, beam=12 if sums <= 16 else 4)
+    return Search(XILINX_SHAPES if logic.has_chains else GENERIC_SHAPES, rate, beam=12 if sums <= 16 else 4)

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from bnn_sweep.compiler.chains import Stage, add, compare
-from bnn_sweep.compiler.counters import GENERIC_SHAPES, Shape, count
+from bnn_sweep.compiler.counters import HALF_ADDER, Shape, count
+from bnn_sweep.compiler.endings import Comparison, Ending, Leave, Number, TwoRows
 from bnn_sweep.compiler.logic import Logic
-from bnn_sweep.compiler.planner import Leave, Search, Step, plan
+from bnn_sweep.compiler.planner import Search, Step, plan
 from bnn_sweep.compiler.tables import digit_table
 from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Sum, Term, Use
 
@@ -40,13 +41,20 @@ class Heap:
         for digit, literal in enumerate(self.logic.sums[identity].digits):
             self.put(literal, factor << digit)
 
+    def put_heap(self, other: "Heap", factor: int) -> None:
+        self.uses += [(identity, factor * times) for identity, times in other.uses]
+        self.constant += factor * other.constant
+        for column, literals in other.columns.items():
+            for literal in literals:
+                self.put(literal, factor << column)
+
     def at_least(self, bound: int, search: Search) -> Lit:
         """Use the heap up, to tell whether its value reaches the bound."""
         self.constant -= bound
         stages: list[Stage] = []
         group: list[Term] = []
         start = column = carry_weight = 0
-        for step in self._plan(None, search):
+        for step in self._plan(Comparison(self.logic.has_chains, self.logic.lut_inputs), search):
             if isinstance(step, Shape):
                 self._count(step, column)
                 continue
@@ -68,14 +76,14 @@ class Heap:
         digits: list[Lit] = []
         rows: list[list[Lit]] = []
         column = 0
-        for step in self._plan(width, search):
+        for step in self._plan(Number(self.logic.has_chains, width), search):
             if isinstance(step, Shape):
                 self._count(step, column)
                 continue
-            if step is Leave.DIGIT and self.columns[column] and self.constant >> column & 1:
-                self._count(GENERIC_SHAPES[-1], column)
+            if step is Leave.KEEP and self.columns[column] and self.constant >> column & 1:
+                self._count(HALF_ADDER, column)
             bits = self._take_one(column) + self._take(column, 3)
-            if step is Leave.DIGIT:
+            if step is Leave.KEEP:
                 digits.append(bits[0] if bits else FALSE)
             else:
                 rows.append(bits)
@@ -86,12 +94,21 @@ class Heap:
             digits += upper
         return digits
 
-    def _plan(self, width: int | None, search: Search) -> tuple[Step, ...]:
+    def shrink(self, readers: int, search: Search) -> None:
+        """Leave at most two bits in each column."""
+        column = 0
+        for step in self._plan(TwoRows(readers), search):
+            if isinstance(step, Shape):
+                self._count(step, column)
+            else:
+                column += 1
+
+    def _plan(self, ending: Ending, search: Search) -> tuple[Step, ...]:
         used = range(max(self.columns, default=0) + 1)
         times = [sorted(map(self.logic.time, self.columns[column])) for column in used]
         first = min((column[0] for column in times if column), default=0.0)
         grid = tuple(tuple([round((t - first) / TIME_GRID_NS) * TIME_GRID_NS for t in each]) for each in times)
-        return plan(grid, self.constant, width, search)
+        return plan(grid, self.constant, ending, search)
 
     def _take(self, column: int, bits: int) -> list[Lit]:
         ordered = sorted(self.columns[column], key=self.logic.time)

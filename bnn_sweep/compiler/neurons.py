@@ -24,26 +24,24 @@ def build_neurons(
     """Build the listed neurons of a layer. `literals` are the network's signals so far."""
     matches = Matches.of(layer, neurons, literals)
     signals: dict[int, Signal] = {}
-    # A neuron's weights, negated if need be so that the first is positive → its bound → who asks for it.
-    wanted: dict[tuple[bytes, int], list[tuple[int, int]]] = {}
-    rows = []
+    rows, bounds = [], []
+    built: dict[tuple[bytes, int], tuple[int, int]] = {}  # weights and bound → which row, and −1 for its complement
+    askers: dict[int, tuple[int, int]] = {}
     for place, row in enumerate(matches.weights):
         bound = int(layer.thresholds[neurons[place]]) + 1 - int(matches.constants[place])
-        terms = terms_of(matches.nets, row)
-        if (literal := _without_counters(logic, cones, terms, bound)) is not None:
+        if (literal := _without_counters(logic, cones, terms_of(matches.nets, row), bound)) is not None:
             signals[place] = Signal(literal)
             continue
-        sign = 1 if terms[0][1] > 0 else -1
-        key = (sign * row).tobytes(), bound if sign > 0 else 1 - bound
-        if key not in wanted:
-            rows.append(sign * row)
-        wanted.setdefault(key, []).append((place, sign))
+        if (row.tobytes(), bound) not in built:
+            built[row.tobytes(), bound], built[(-row).tobytes(), 1 - bound] = (len(rows), 1), (len(rows), -1)
+            rows.append(row)
+            bounds.append(bound)
+        askers[place] = built[row.tobytes(), bound]
     heaps = build_heaps(logic, matches.nets, np.array(rows), search) if rows else []
-    for heap, ((_, bound), askers) in zip(heaps, wanted.items(), strict=True):
-        literal = heap.at_least(bound, search)
-        for place, sign in askers:
-            uses = tuple((identity, sign * factor) for identity, factor in heap.uses)
-            signals[place] = Signal(literal ^ (sign < 0), uses)
+    answers = [heap.at_least(bound, search) for heap, bound in zip(heaps, bounds, strict=True)]
+    for place, (index, sign) in askers.items():
+        uses = tuple((identity, sign * factor) for identity, factor in heaps[index].uses)
+        signals[place] = Signal(answers[index] ^ (sign < 0), uses)
     return [signals[place] for place in range(len(neurons))]
 
 

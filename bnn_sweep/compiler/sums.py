@@ -54,29 +54,35 @@ def build_heaps(logic: Logic, nets: Integers, weights: Integers, search: Search)
     reference = find_reference(weights) if len(weights) > 2 and len(nets) else None
     if reference is None:
         heaps = [Heap(logic, terms_of(nets, row)) for row in weights]
-        share_counters(logic, [(heap, 0) for heap in heaps])
+        share_counters(logic, heaps)
         return heaps
     heaps = [Heap(logic, terms_of(nets, row)) for row in reference.rest]
-    terms = tuple((literal + (weight < 0), abs(weight)) for literal, weight in terms_of(nets, reference.row))
-    common = Heap(logic, terms)
-    # Where a neuron differs from the reference, it does so by twice the weight.
-    share_counters(logic, [(heap, 1) for heap in heaps])
-    # Every neuron waits for this one sum, so its delay is worth as much as all of theirs.
-    urgent = replace(search, rate=search.rate * len(heaps))
-    digits = common.digits(sum(weight for _, weight in terms).bit_length(), urgent)
-    identity = logic.record(Sum(terms, tuple(digits), tuple(common.uses)))
-    _load(logic, digits, int(np.count_nonzero(reference.signs)))
-    offset = int(reference.row[reference.row < 0].sum())
+    share_counters(logic, heaps)
+    common = _count_reference(logic, terms_of(nets, reference.row), int(np.count_nonzero(reference.signs)), search)
     for heap, sign in zip(heaps, reference.signs.tolist(), strict=True):
         if sign:
-            heap.put_sum(identity, sign)
-            heap.constant += sign * offset
+            heap.put_heap(common, sign)
     return heaps
 
 
-def share_counters(logic: Logic, shifted: Sequence[tuple[Heap, int]]) -> None:
+def _count_reference(logic: Logic, terms: list[Term], readers: int, search: Search) -> Heap:
+    # Every neuron waits for this one sum, so its delay is worth as much as all of theirs.
+    urgent = replace(search, rate=search.rate * readers)
+    if logic.options.optimize == "delay":
+        common = Heap(logic, terms)
+        common.shrink(readers, urgent)
+    else:
+        positive = tuple((literal + (weight < 0), abs(weight)) for literal, weight in terms)
+        total = Heap(logic, positive)
+        digits = total.digits(sum(weight for _, weight in positive).bit_length(), urgent)
+        common = Heap(logic, constant=sum(weight for _, weight in terms if weight < 0))
+        common.put_sum(logic.record(Sum(positive, tuple(digits), tuple(total.uses))), 1)
+    _load(logic, [literal for column in common.columns.values() for literal in column], readers)
+    return common
+
+
+def share_counters(logic: Logic, heaps: Sequence[Heap]) -> None:
     """Replace bits that several heaps have in one column by the digits of one counter."""
-    heaps = [heap for heap, _ in shifted]
     if len(heaps) < 2:
         return
     for wave in WAVES[logic.options.target, logic.options.optimize]:
