@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bnn_sweep.compiler.logic import TYPICAL_WIRE_NS, Logic
 from bnn_sweep.compiler.tables import BUFFER, XOR, at_least_table
-from bnn_sweep.ir.certificate import FALSE, Lit, Sum, Term
+from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Sum, Term
 from bnn_sweep.ir.netlist import ONE, ZERO, Carry4, Net
 from bnn_sweep.ir.timing import CHAIN_TO_CARRY_NS, PIN_TO_CARRY_NS, PIN_TO_SUM_NS
 
@@ -29,21 +29,34 @@ class Stage:
         return at_least_table(weights, self.bound - carry * self.carry_weight)
 
 
-def chain(logic: Logic, carry_in: Net, positions: Sequence[Position]) -> tuple[list[Net], list[Net]]:
-    """Lay positions along as many CARRY4s as they need. Return each one's sum and carry."""
-    sums: list[Net] = []
-    carries: list[Net] = []
-    entry = logic.times[carry_in]
+def chain(logic: Logic, carry_in: Net, positions: Sequence[Position]) -> tuple[list[Lit], list[Lit]]:
+    """Lay positions along as many CARRY4s as they need. Return each one's sum and carry.
+
+    No output is read that merely copies another net: Yosys would rewire it, at times through an inverter.
+    """
+    sums: list[Lit] = []
+    carries: list[Lit] = []
+    entry, carry = logic.times[carry_in], literal_of(carry_in)
     for start in range(0, len(positions), 4):
         selects, data = zip(*[*positions[start : start + 4], *[(ZERO, ZERO)] * 3][:4], strict=True)
-        for select in selects:
+        sum_nets, carry_nets = [], []
+        for select, datum in zip(selects, data, strict=True):
             entry = max(entry, logic.times[select] - TYPICAL_WIRE_NS)
-            sums.append(logic.new_net(entry + PIN_TO_SUM_NS + TYPICAL_WIRE_NS))
-            carries.append(logic.new_net(entry + PIN_TO_CARRY_NS + TYPICAL_WIRE_NS))
-        outputs = tuple(sums[start:]), tuple(carries[start:])
-        logic.cells.append(Carry4(carry_in, start > 0, selects, data, *outputs, logic.part))
-        carry_in, entry = carries[-1], entry + CHAIN_TO_CARRY_NS
+            sum_nets.append(logic.new_net(entry + PIN_TO_SUM_NS + TYPICAL_WIRE_NS))
+            carry_nets.append(logic.new_net(entry + PIN_TO_CARRY_NS + TYPICAL_WIRE_NS))
+            sums.append(2 * sum_nets[-1] if carry > TRUE else literal_of(select) ^ carry)
+            if select > ONE:
+                carry = 2 * carry_nets[-1]
+            elif select == ZERO:
+                carry = literal_of(datum)
+            carries.append(carry)
+        logic.cells.append(Carry4(carry_in, start > 0, selects, data, tuple(sum_nets), tuple(carry_nets), logic.part))
+        carry_in, entry = carry_nets[-1], entry + CHAIN_TO_CARRY_NS
     return sums[: len(positions)], carries[: len(positions)]
+
+
+def literal_of(net: Net) -> Lit:
+    return TRUE if net == ONE else 2 * net
 
 
 def cascade(logic: Logic, stages: Sequence[Stage]) -> Lit:
@@ -63,7 +76,8 @@ def compare(logic: Logic, stages: Sequence[Stage]) -> Lit:
     for stage in stages[1:]:
         without, with_carry = stage.table(0), stage.table(1)
         positions.append((logic.own_lut(stage.literals, without ^ with_carry), logic.own_lut(stage.literals, without)))
-    return 2 * chain(logic, ONE, positions)[1][-1]
+    # Idle positions go first, so that the answer leaves by the last carry.
+    return chain(logic, ONE, [(ONE, ZERO)] * (-len(positions) % 4) + positions)[1][-1]
 
 
 def add(logic: Logic, columns: Sequence[Sequence[Lit]]) -> tuple[list[Lit], list[int]]:
@@ -74,9 +88,9 @@ def add(logic: Logic, columns: Sequence[Sequence[Lit]]) -> tuple[list[Lit], list
     flip = carry & 1
     positions = [(logic.own_lut(pair, XOR), logic.own_lut([min(pair) ^ flip], BUFFER)) for pair in pairs]
     sums, carries = chain(logic, carry >> 1, positions)
-    digits, identities = [2 * net ^ flip for net in sums], []
-    for pair, digit, net in zip(pairs, digits, carries, strict=True):
+    digits, identities = [literal ^ flip for literal in sums], []
+    for pair, digit, carry_out in zip(pairs, digits, carries, strict=True):
         terms = tuple((literal, 1) for literal in (*pair, carry))
-        carry = 2 * net ^ flip
+        carry = carry_out ^ flip
         identities.append(logic.record(Sum(terms, (digit, carry))))
     return digits, identities

@@ -7,8 +7,8 @@ from bnn_sweep.compiler.chains import chain
 from bnn_sweep.compiler.logic import LUT_LEVEL_NS, Logic
 from bnn_sweep.compiler.tables import digit_table
 from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Sum
-from bnn_sweep.ir.netlist import ONE, ZERO
-from bnn_sweep.ir.timing import PIN_TO_CARRY_NS, PIN_TO_SUM_NS, SELECT_TO_OWN_SUM_NS
+from bnn_sweep.ir.netlist import ZERO
+from bnn_sweep.ir.timing import PIN_TO_SUM_NS, SELECT_TO_OWN_SUM_NS
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,9 @@ def _in_luts(ones: int, twos: int, luts: int) -> Shape:
 
 
 def _on_chain(ones: int, twos: int) -> Shape:
-    delays = SELECT_TO_OWN_SUM_NS + 0.1, PIN_TO_SUM_NS, PIN_TO_CARRY_NS
-    return Shape(ones, twos, 2, tuple(LUT_LEVEL_NS + delay for delay in delays), on_chain=True)
+    parity_ns = SELECT_TO_OWN_SUM_NS + 0.1 if ones + 2 * twos == 7 else 0.03
+    delays = tuple(LUT_LEVEL_NS + delay for delay in (parity_ns, PIN_TO_SUM_NS, PIN_TO_SUM_NS))
+    return Shape(ones, twos, 2, delays, on_chain=True)
 
 
 SEVEN, SIX, FAST_SIX, FULL_ADDER = _on_chain(7, 0), _on_chain(6, 0), _in_luts(6, 0, 3), _in_luts(3, 0, 1)
@@ -54,7 +55,10 @@ def count(logic: Logic, shape: Shape, ones: Sequence[Lit], twos: Sequence[Lit] =
     """Build a counter on bits listed earliest first, and return its index in `logic.sums`."""
     terms = (*((literal, 1) for literal in ones), *((literal, 2) for literal in twos))
     if shape.on_chain:
+        start = logic.latest(literal >> 1 for literal, _ in terms)
         digits = _count_on_chain(logic, list(ones), twos)
+        for digit, delay in zip(digits, shape.delays, strict=True):
+            logic.settles(digit, start + delay)
     else:
         weights = tuple([weight for _, weight in terms])
         tables = [digit_table(weights, 0, digit) for digit in range(len(shape.delays))]
@@ -69,7 +73,6 @@ def _count_on_chain(logic: Logic, ones: list[Lit], twos: Sequence[Lit]) -> list[
     adds half of the rest. Data pins cannot invert, but inverting all of a counter's inputs inverts its digits,
     so any two bits of one polarity will do.
     """
-    start = logic.latest(literal >> 1 for literal in (*ones, *twos))
     if len(ones) + 2 * len(twos) < 7:
         ones.insert(0, FALSE)
     feed, direct = next(
@@ -86,10 +89,6 @@ def _count_on_chain(logic: Logic, ones: list[Lit], twos: Sequence[Lit]) -> list[
         (ZERO, logic.net(ones[feed] ^ flip)),
         (parity, ones[direct] >> 1),
         (logic.own_lut(rest, digit_table(weights, 0, 1)), logic.own_lut(rest, digit_table(weights, 0, 2))),
-        (ONE, ZERO),  # passes the top carry on, since a position has one exit for its sum and its carry
+        (ZERO, ZERO),  # its sum is the top carry, since a position has one exit for its sum and its carry
     ]
-    sums, carries = chain(logic, ZERO, positions)
-    digits = sums[1], sums[2], carries[3]
-    for net, delay in zip(digits, SEVEN.delays, strict=True):
-        logic.times[net] = start + delay
-    return [2 * net ^ flip for net in digits]
+    return [digit ^ flip for digit in chain(logic, ZERO, positions)[0][1:]]

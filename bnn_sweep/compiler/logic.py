@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bnn_sweep.compiler.options import CompileOptions
 from bnn_sweep.compiler.tables import BUFFER, MUX, always, rewire, table_of, trim
-from bnn_sweep.ir.certificate import Lit, Sum
+from bnn_sweep.ir.certificate import TRUE, Lit, Sum
 from bnn_sweep.ir.layers import TABLE_INPUTS
 from bnn_sweep.ir.netlist import FIRST_INPUT, ONE, ZERO, Carry4, Lut, Net
 from bnn_sweep.ir.timing import LUT_NS, wire_ns
@@ -52,6 +52,10 @@ class Logic:
 
     def time(self, literal: Lit) -> float:
         return self.times[literal >> 1]
+
+    def settles(self, literal: Lit, time: float) -> None:
+        if literal > TRUE:
+            self.times[literal >> 1] = time
 
     def latest(self, nets: Iterable[Net]) -> float:
         return max([self.times[net] for net in nets])

@@ -103,4 +103,4 @@ def share_counters(logic: Logic, heaps: Sequence[Heap]) -> None:
 
 def _load(logic: Logic, literals: Sequence[Lit], pins: int) -> None:
     for literal in literals:
-        logic.times[literal >> 1] += wire_ns(pins) - TYPICAL_WIRE_NS
+        logic.settles(literal, logic.time(literal) + wire_ns(pins) - TYPICAL_WIRE_NS)

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from bnn_sweep.ir.netlist import FIRST_INPUT, Carry4, DualLut, Lut, Net, Netlist, Register
 from bnn_sweep.ir.timing import Timing
 
 SHARED_SITE_INPUTS = 5  # two LUTs fill one site if they have a common input and this many in all
+LARGEST_EXACT_GROUP = 12
 
 
 @dataclass(frozen=True)
@@ -65,10 +67,16 @@ def choose_pairs(mates: dict[Net, set[Net]]) -> list[tuple[Net, Net]]:
 
 
 def _surely_paired(mates: dict[Net, set[Net]]) -> Iterator[Net]:
-    """One LUT for each site that is saved however pairs are chosen.
+    """One LUT for each site that is saved by every pairing that leaves no two mates loose."""
 
-    In each connected group, a pairing that cannot be extended has at least half the pairs of any other.
-    """
+    @cache
+    def fewest_pairs(loose: frozenset[Net]) -> int:
+        for net in loose:
+            for mate in mates[net] & loose:
+                pairs = ({end, other} for end in (net, mate) for other in mates[end] & loose)
+                return 1 + min(fewest_pairs(loose - pair) for pair in pairs)
+        return 0
+
     leaders, seen = {net for net, _ in choose_pairs(mates)}, set()
     for start in mates:
         if start not in seen:
@@ -77,7 +85,9 @@ def _surely_paired(mates: dict[Net, set[Net]]) -> Iterator[Net]:
             for net in group:
                 group.extend(mates[net] - seen)
                 seen.update(mates[net])
-            yield from sorted(leaders.intersection(group))[::2]
+            chosen = sorted(leaders.intersection(group))
+            # Any such pairing has at least half the pairs of any other.
+            yield from chosen[: fewest_pairs(frozenset(group))] if len(group) <= LARGEST_EXACT_GROUP else chosen[::2]
 
 
 def _signals(nets: Iterable[Net]) -> set[Net]:
