@@ -1,5 +1,6 @@
 """The options of an export."""
 
+import re
 from dataclasses import dataclass
 from math import inf
 from typing import Literal, get_args
@@ -47,3 +48,15 @@ class ExportOptions:
         CompileOptions(self.target, self.optimize)
         for key, limit in (("luts", self.budget_luts), ("delay_ns", self.budget_delay_ns)):
             require(limit is None or limit > 0, f"budget.{key} must be above 0, not {limit}.")
+
+    @property
+    def variant(self) -> str:
+        """How the circuit differs from the default one, as part of a metric's name, such as `generic_200mhz`."""
+        clock, stages = self.pipeline.clock_mhz, self.pipeline.stages
+        words = (
+            self.target != ExportOptions.target and self.target,
+            self.optimize != ExportOptions.optimize and self.optimize,
+            clock and re.sub(r"\W", "_", f"{clock:g}mhz"),
+            stages and f"{stages}stages",
+        )
+        return "_".join(word for word in words if isinstance(word, str))
