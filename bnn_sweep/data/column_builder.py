@@ -15,7 +15,7 @@ FEW = 12
 SAMPLE = 1000  # distinct values of each kind that are kept as evidence
 
 # A number with something around it: $12, 12.5 kg, 12%, (12), 12-.
-_DECORATED = re.compile(r"([-(<>~$€£¥₹ ]*)\d+(?:[.,'\s]\d{3})*([.,]\d+)?\s?([^\d\s]{0,8})")
+_DECORATED = re.compile(r"([-(<>~$€£¥₹ ]*|[A-Z]{3} )\d+(?:[.,'\s]\d{3})*([.,]\d+)?\s?([^\d\s]{0,8})")
 
 
 @dataclass(eq=False)
@@ -90,7 +90,7 @@ def _narrowed(values: np.ndarray) -> np.ndarray:
         return values
     with np.errstate(over="ignore"):
         singles = values.astype(np.float32)
-    return singles if ((singles == values) | np.isnan(values)).all() else values.copy()
+    return singles if ((singles == values) | np.isnan(values)).all() else values
 
 
 def _joined(chunks: list[np.ndarray]) -> np.ndarray:

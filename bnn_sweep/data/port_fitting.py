@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import frexp
+from sys import float_info
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def _fixed_point(sample: Floats) -> tuple[float, float]:
     told_apart = sum(np.count_nonzero(np.diff(each), axis=1) for each in codes)
     coarsest = int(np.argmax(told_apart >= 0.95 * np.max(told_apart)))
     scale = float(scales[coarsest]) * (2 if largest * float(scales[coarsest]) < limit / 2 else 1)
-    return scale, min(8 * largest, limit / scale, np.finfo(float).max)
+    return scale, min(8 * largest, limit / scale, float_info.max)
 
 
 def _category_port(name: str, known: np.ndarray, has_missing: bool, match_case: bool) -> Port:

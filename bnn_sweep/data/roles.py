@@ -86,7 +86,7 @@ def find_roles(batch: Batch, spec: DataSpec, fixed: Encoder | None) -> Roles:
         columns = [batch.names[index] for index in indices]
         for name in sorted(set(columns) - set(inputs)):
             raise UserError(f'{spec.ports} has a port for "{name}", which is the label or is left out.')
-        left_out |= {name: "it has no port in data.ports" for name in inputs if name not in set(columns)}
+        left_out |= {name: "it has no port in data.ports" for name in sorted(set(inputs) - set(columns))}
         categories = {name for name, port in zip(columns, fixed.ports, strict=True) if port.categories}
         inputs, text, numbers = columns, (text - set(columns)) | categories, numbers | (set(columns) - categories)
     weight, group, time = map(singles.get, ("weight", "group", "time"))

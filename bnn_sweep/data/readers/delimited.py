@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -21,6 +21,7 @@ from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.support.errors import UserError, require
 
 BLOCK_CHARACTERS = 1 << 23
+MAX_LINES_IN_A_CELL = 10_000
 SEPARATORS = "\t;|,"  # on a tie the first wins: commas are also decimal marks
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)
@@ -31,14 +32,13 @@ def delimited_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> It
         blocks = _blocks(path, io.TextIOWrapper(stream, spec.encoding))
         first = next(blocks, "").removeprefix("\ufeff")
         lines = [line + "\n" for line in first.split("\n", HEADER_ROWS)[:HEADER_ROWS]]
-        separator = {"tab": "\t", None: _find_separator(lines)}.get(spec.separator) or str(spec.separator)
+        separator = "\t" if spec.separator == "tab" else spec.separator or _find_separator(lines)
         header, skipped = _read_header(path, lines, separator, wanted)
         line = skipped + 1
         for block in chain([first[sum(map(len, lines[:skipped])) :]], blocks):
             count = block.count("\n")
-            columns, offsets = _parse_regular(block, count, separator, len(header.names)) or _parse_irregular(
-                path, block, line, separator, header
-            )
+            regular = _parse_regular(block, count, separator, len(header.names))
+            columns, offsets = regular or _parse_irregular(path, block, line, separator, header)
             places = Places(str(path), "line", line + offsets)
             yield Batch(header.names, columns, places, share_read(), header.is_written, separator)
             line += count
@@ -48,16 +48,16 @@ def _blocks(path: Path, text: TextIO) -> Iterator[str]:
     """Whole lines, never cut inside quotes."""
     while block := text.read(BLOCK_CHARACTERS):
         if "\0" in block:
-            raise UnicodeError
-        rest, quotes = [], block.count('"') if '"' in block else 0
-        while (line := text.readline(MAX_LINE_CHARACTERS)) and len(rest) < 10_000:
-            require(len(line) < MAX_LINE_CHARACTERS, f"{path} has a line of over a million characters: it is no table.")
+            raise UnicodeError  # UTF-16, or no text at all
+        rest: list[str] = []
+        quotes = block.count('"') if '"' in block else 0
+        # A quotation mark that stays open this long is an inch sign or a fault, and no cell with line breaks.
+        for line in islice(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), MAX_LINES_IN_A_CELL):
+            require(len(line) < MAX_LINE_CHARACTERS, f"{path} has a line of a million characters, so it is no table.")
             rest.append(line)
             quotes += line.count('"')
             if quotes % 2 == 0:
                 break
-        else:
-            rest.append(line)
         block += "".join(rest)
         yield block if block.endswith("\n") else block + "\n"
 
@@ -67,8 +67,8 @@ def _find_separator(lines: Sequence[str]) -> str:
 
     def even_rows(separator: str) -> int:
         widths = Counter(map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True)))
-        uneven = max((count for width, count in widths.items() if width > 1), default=0)
-        return uneven if uneven * 10 > widths[1] else 0
+        count = max((count for width, count in widths.items() if width > 1), default=0)
+        return count if count * 10 > widths[1] else 0
 
     best = max(SEPARATORS, key=even_rows)
     return best if even_rows(best) else ","

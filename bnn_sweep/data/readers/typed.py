@@ -39,7 +39,8 @@ def workbook_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> Ite
         if spec.sheet is not None:
             require(spec.sheet in titles, f'{path} has no sheet "{spec.sheet}". {nearest(spec.sheet, titles)}')
             titles = [spec.sheet]
-        grids = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
+        sheets = {title: book.get_sheet_by_name(title, load_merged_cells=False) for title in titles}
+    grids = {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items()}
     heads = {title: [list(map(cell_text, row)) for row in grid[:HEADER_ROWS]] for title, grid in grids.items()}
     headers = {title: find_header(head, wanted) for title, head in heads.items() if "".join(map("".join, head)).strip()}
     require(headers, f"{path} is empty. Pass a table with a header and rows.")

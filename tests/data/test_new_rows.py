@@ -1,0 +1,99 @@
+"""Raw rows for a network that is trained already."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bnn_sweep.data.apps import IMAGES
+from bnn_sweep.data.frames import encode_file, encode_frame
+from bnn_sweep.data.readers import delimited
+from bnn_sweep.data.spec import DataSpec
+from bnn_sweep.ir.encoder import Encoder, Port
+from tests.tables import codes_of, refusal, saved
+
+pytestmark = pytest.mark.usefixtures("workspace")
+ENCODER = Encoder(
+    (
+        Port("flow rate", 6, True, "real", 2.0, missing=5),
+        Port("proto", 2, kind="category", categories=("1", "tcp"), missing=3, unseen=2),
+    )
+)
+
+
+def test_columns_are_matched_by_name_and_odd_values_have_their_codes():
+    path = saved("kind;PROTO;Flow_Rate\nx;TCP;1,5\nx;;\nx;udp;1e9\nx;1;-inf\n")
+    assert codes_of(ENCODER, path).tolist() == [[3, 1], [5, 3], [31, 2], [-32, 0]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("flow,proto\n1,tcp\n", 't.csv has no column "flow rate", which the network reads. Did you mean "flow"?'),
+        (
+            "1,2\n",
+            't.csv has no header, and columns are matched by name. Add a first line with names such as "flow rate".',
+        ),
+        (
+            "flow rate,proto\n1,tcp\n\n?,tcp\n",
+            't.csv, line 4: column "flow rate" holds "?" among numbers. Fix the cell, or pass data.missing=[?].',
+        ),
+    ],
+)
+def test_refusals(content, message):
+    assert refusal(codes_of, ENCODER, saved(content)) == message
+
+
+def test_a_line_of_bare_separators_is_not_guessed_at():
+    path = saved("flow rate,proto\n1,tcp\n,\n2,tcp\n")
+    assert refusal(codes_of, ENCODER, path) == (
+        "t.csv, line 3: every cell is empty, so this may be a gap or a case whose values are all missing. "
+        "Pass data.empty_rows=skip or data.empty_rows=answer."
+    )
+    assert codes_of(ENCODER, path, empty_rows="skip").tolist() == [[2, 1], [4, 1]]
+    assert codes_of(ENCODER, path, empty_rows="answer").tolist() == [[2, 1], [5, 3], [4, 1]]
+    assert len(codes_of(ENCODER, saved("id,flow rate,proto\n1,,\n,,\n2,2,tcp\n"))) == 2
+
+
+def test_batches_come_before_the_file_is_read_to_its_end(monkeypatch, workspace):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 600)
+    batches = encode_file(ENCODER, DataSpec(path=workspace / saved("flow rate,proto\n" + "1,tcp\n" * 1000 + "?,tcp\n")))
+    assert 0 < len(next(batches)) <= 101
+    assert "line 1002" in refusal(list, batches)
+
+
+def test_frames_and_arrays():
+    frame = pd.DataFrame({"proto": ["tcp", None, 1], "flow rate": [1.5, None, 3]})
+    expected = [[3, 1], [5, 3], [6, 0]]
+    assert (
+        encode_frame(ENCODER, frame).tolist() == encode_frame(ENCODER, frame.to_numpy()[:, ::-1]).tolist() == expected
+    )
+    assert encode_frame(Encoder((Port("x2", 4), Port("x0", 4))), np.array([[1, 2, 3]])).tolist() == [[3, 1]]
+    assert encode_frame(ENCODER, frame[:0]).shape == (0, 2)
+
+
+@pytest.mark.parametrize(
+    "content", ["1,0,0\n", "a,b,c\n1,0,0\n", "0,1,2\n1,0,0\n", "x2,x1,x0\n0,0,1\n", "label,a,b,c\n1,true,0,0\n"]
+)
+def test_a_network_without_an_encoder_takes_any_header(content):
+    assert codes_of(Encoder.of_bits(3), saved(content)).tolist() == [[1, 0, 0]]
+
+
+def test_a_network_without_an_encoder_takes_just_its_bits():
+    assert refusal(codes_of, Encoder.of_bits(3), saved("1,0,0,1\n")) == (
+        "t.csv has 4 columns, and the network takes 3 bits. Pass a file with one column for each, or name the "
+        "others in data.drop."
+    )
+    assert refusal(codes_of, Encoder.of_bits(3), saved("1,0,0\n1,0.5,0\n")) == (
+        't.csv, line 2: column "x1" holds 0.5. The network has no encoder, so it takes only 0 and 1.'
+    )
+
+
+@pytest.mark.parametrize("app", IMAGES)
+def test_rows_of_pixels(app):
+    encoder, pixels = Encoder.of_image(IMAGES[app]), np.random.default_rng(0).integers(0, 256, (3, 784))
+    frame, expected = pd.DataFrame(pixels).add_prefix("pixel"), IMAGES[app].apply(pixels)
+    labelled = frame.assign(label=[3, 0, 7])
+    for content in (labelled.iloc[:, ::-1], labelled[["label", *frame]].to_csv(header=False, index=False)):
+        assert np.array_equal(codes_of(encoder, saved(content)), expected)
+    assert np.array_equal(encode_frame(encoder, pixels), expected)
+    assert refusal(codes_of, encoder, saved(frame / 255)).endswith("Rescale the images.")
