@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from bnn_sweep.ir.cost import measure
 from bnn_sweep.synthesis.design import Design
 from bnn_sweep.synthesis.flow import Flow, Step, filled, json_result, python_launcher
 from bnn_sweep.synthesis.manifest import Manifest
@@ -9,6 +10,7 @@ from bnn_sweep.synthesis.result import SynthesisResult
 from bnn_sweep.synthesis.yosys_netlist import to_netlist
 
 SCRIPT, NETLIST, CELLS, LOG = "synth.ys", "netlist.json", "cells.json", "yosys.log"
+OPTIONS = "-family xc7 -flatten -abc9 -noiopad -noclkbuf -nodsp -nobram -nosrl -nolutram -nowidelut"
 
 # Python that does what `yosys -s FILE` does. An error in pyosys ends its process, so it gets its own.
 PROGRAMS = {
@@ -25,12 +27,10 @@ STEP = Step("yosys", _launcher, ["-s", SCRIPT], LOG)
 
 
 def write(design: Design, manifest: Manifest) -> dict[str, str]:
-    return {SCRIPT: filled("yosys_xilinx.ys", top=design.top)}
+    return {SCRIPT: filled("yosys_xilinx.ys", top=design.top, options=OPTIONS)}
 
 
 def read(folder: Path, manifest: Manifest) -> SynthesisResult:
-    from bnn_sweep.ir.cost import measure
-
     with json_result(folder / NETLIST) as mapped:
         version = mapped["creator"].split()[1]
         netlist = to_netlist(mapped["modules"][manifest.top])
