@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import Any
 
 import platformdirs
 
@@ -83,7 +83,7 @@ def _fetch(url: str, remote: RemoteFile, target: Path) -> str | None:
     return None
 
 
-def _copy_whole(stream: IO[bytes], remote: RemoteFile, draft: Path, size: int) -> None:
+def _copy_whole(stream: Any, remote: RemoteFile, draft: Path, size: int) -> None:
     digest = hashlib.md5(usedforsecurity=False)
     with draft.open("wb") as file, progress(f"Downloading {remote.name}", size or None) as advance:
         while (block := stream.read(1 << 16)) and file.tell() < MAX_BYTES:
@@ -93,7 +93,7 @@ def _copy_whole(stream: IO[bytes], remote: RemoteFile, draft: Path, size: int) -
         raise ValueError
 
 
-def _copy_rows(stream: IO[bytes], remote: RemoteFile, draft: Path) -> None:
+def _copy_rows(stream: Any, remote: RemoteFile, draft: Path) -> None:
     """No checksum covers the start of a file, so each row is checked instead."""
     with (
         gzip.open(stream) as lines,

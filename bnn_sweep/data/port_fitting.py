@@ -62,7 +62,7 @@ def _fixed_point(sample: Floats) -> tuple[float, float]:
     crowd and not how far the largest lies. Quantiles of the distinct values stand up for a sparse column's tail.
     """
     shares = (np.arange(PROBES) + 0.5) / PROBES
-    probes = [np.unique(np.quantile(each, shares, method="lower")) for each in (sample, np.unique(sample))]
+    probes = [np.unique(np.quantile(each, shares, method="inverted_cdf")) for each in (sample, np.unique(sample))]
     magnitudes = np.abs(np.concatenate(probes))
     largest = float(magnitudes.max()) or 1.0
     smallest = float(magnitudes[magnitudes > 0].min(initial=largest))
@@ -71,8 +71,10 @@ def _fixed_point(sample: Floats) -> tuple[float, float]:
     with np.errstate(over="ignore"):
         codes = [np.rint(scales[:, None] * each).clip(-limit, limit) for each in probes]
     told_apart = sum(np.count_nonzero(np.diff(each), axis=1) for each in codes)
-    coarsest = int(np.argmax(told_apart >= 0.95 * np.max(told_apart)))
-    scale = float(scales[coarsest]) * (2 if largest * float(scales[coarsest]) < limit / 2 else 1)
+    is_enough = told_apart >= 0.95 * np.max(told_apart)
+    # Rounding may part two values by luck at one scale and join them at the next, so two in a row must do.
+    twice = is_enough[1:] & is_enough[:-1]
+    scale = float(scales[twice.argmax() + 1 if twice.any() else is_enough.argmax()])
     return scale, min(8 * largest, limit / scale, float_info.max)
 
 

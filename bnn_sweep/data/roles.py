@@ -46,7 +46,7 @@ def find_roles(batch: Batch, spec: DataSpec, fixed: Encoder | None) -> Roles:
     names = Names(source, batch.names)
     require(
         len(batch.names) > 1,
-        f"{source} has one column, and training needs a label and an input. If it should have more, pass "
+        f"{source} has fewer than two columns, and training needs a label and an input. If it should have more, pass "
         "data.separator.",
     )
     if not spec.label:
@@ -86,7 +86,7 @@ def find_roles(batch: Batch, spec: DataSpec, fixed: Encoder | None) -> Roles:
         columns = [batch.names[index] for index in indices]
         for name in sorted(set(columns) - set(inputs)):
             raise UserError(f'{spec.ports} has a port for "{name}", which is the label or is left out.')
-        left_out |= {name: "it has no port in data.ports" for name in sorted(set(inputs) - set(columns))}
+        left_out |= dict.fromkeys(sorted(set(inputs) - set(columns)), "it has no port in data.ports")
         categories = {name for name, port in zip(columns, fixed.ports, strict=True) if port.categories}
         inputs, text, numbers = columns, (text - set(columns)) | categories, numbers | (set(columns) - categories)
     weight, group, time = map(singles.get, ("weight", "group", "time"))

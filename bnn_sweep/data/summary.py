@@ -37,10 +37,10 @@ def describe(
         entries.append(("", "training weighs the classes equally (data.balanced)"))
     kinds = _grouped((port.name, _port_type(port)) for port in problem.encoder.ports)
     entries += [("Columns" * (not index), line) for index, line in enumerate(kinds)]
-    read = f"{len(features.port_bits):,} of them as they are, and {len(features.comparators):,} comparators"
-    entries.append(
-        ("Input", f"{problem.encoder.width:,} bits" + f"; dense networks read {read}" * bool(features.comparators))
-    )
+    read = f"; dense networks read {len(features.comparators):,} comparators on them" * bool(features.comparators)
+    if read and features.port_bits:
+        read += f", and {len(features.port_bits):,} as they are"
+    entries.append(("Input", f"{problem.encoder.width:,} bits{read}"))
     entries += [("Left out" * (not index), line) for index, line in enumerate(_grouped(left_out.items()))]
     entries += [("Note", note) for note in notes]
     lines = [

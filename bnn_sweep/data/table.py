@@ -40,13 +40,15 @@ def read_table(parts: Sequence[Part], spec: DataSpec, fixed: Encoder | None = No
     streams = chain([chain([first], batches)], (part() for part in parts[1:]))
     sizes = [_read_part(stream, builders, roles, spec, missing) for stream in streams]
 
+    columns = {}
+    for name, builder in builders.items():
+        columns[name] = builder.finish(roles.may_mix(name))
+        pa.default_memory_pool().release_unused()  # the batches that were just joined
     # A column that began with numbers and turned out to be text has lost their spelling, so it is read again.
-    columns = {name: builder.finish(roles.may_mix(name)) for name, builder in builders.items()}
     if again := {name: ColumnBuilder(name, True, False) for name, values in columns.items() if values is None}:
         for part in parts:
             _read_part(part(), again, roles, spec, missing)
         columns |= {name: builder.finish(True) for name, builder in again.items()}
-    pa.default_memory_pool().release_unused()
     return Table(source, roles, {name: values for name, values in columns.items() if values is not None}, sizes)
 
 

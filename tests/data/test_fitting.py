@@ -101,3 +101,9 @@ def test_a_rare_class_and_a_category_get_their_comparators():
 def test_a_table_of_bits_is_read_as_it_is():
     features, problem = features_of(pd.DataFrame(RNG.integers(0, 2, (200, 4)), columns=list("abcy")).assign(b=0))
     assert problem.encoder.width == 3 and np.array_equal(features, problem.train.codes)
+
+
+@given(st.lists(st.integers(-5000, 5000), min_size=2, max_size=10, unique=True))
+def test_a_few_reals_all_keep_codes_of_their_own(hundredths):
+    for values in (np.array(hundredths) / 100, np.array([0.49, 0.51])):
+        assert len(set(fit_port("a", values).encode(values).tolist())) == len(values)

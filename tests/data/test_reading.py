@@ -206,3 +206,13 @@ def test_damaged_text_never_gives_a_traceback(edits):
         assert load(saved(content)).row_count <= content.count("\n") + content.count("\r")
     except UserError as error:
         assert "t.csv" in str(error)
+
+
+@pytest.mark.parametrize("names", [["# of flows"], ["400", "410"], ["=1+1", "*/", "é"], ["a", "A", "a b", "a_b"]])
+def test_odd_names_are_names(names):
+    inputs = FLOWS.iloc[:, [1] * len(names)].set_axis(names, axis=1) + np.arange(len(names))
+    dataset = load(saved(inputs.assign(kind=FLOWS.kind)))
+    assert list(ports_of(dataset)) == names
+    assert np.array_equal(
+        codes_of(dataset.problem.encoder, saved(inputs))[dataset.test_row_numbers], dataset.test.codes
+    )

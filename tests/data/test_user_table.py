@@ -212,3 +212,8 @@ def test_a_tiny_frame_trains_without_test_rows(rows):
 )
 def test_bad_options(options, message):
     assert refusal(load, saved(FLOWS), **options) == message
+
+
+def test_a_frames_intervals_are_categories():
+    frame = FLOWS.assign(band=pd.cut(SHUFFLE, [-1, 50, 200]))
+    assert ports_of(dataset_from_frame(frame, DataSpec(label="kind")))["band"].categories == ("(-1, 50]", "(50, 200]")

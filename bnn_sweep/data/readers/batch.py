@@ -1,6 +1,7 @@
 """Some rows of a table, as every reader hands them on."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -64,11 +65,12 @@ def cell_text(cell: object) -> str:
 
 def to_arrow(cells: Any) -> pa.Array:
     """A column from a sequence. Cells of mixed types become text."""
-    try:
+    with suppress(pa.ArrowException, OverflowError):
         column = pa.array(cells, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        column = pa.array(map(cell_text, cells), pa.string())
-    return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+        # pandas's intervals and periods would otherwise arrive as records and counts.
+        if not isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):
+            return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return pa.array(map(cell_text, cells), pa.string())
 
 
 def array_batches(source: str, pairs: Sequence[tuple[str, Any]]) -> Iterator[Batch]:

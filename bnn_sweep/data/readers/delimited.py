@@ -79,7 +79,7 @@ def _read_header(path: Path, lines: Sequence[str], separator: str, wanted: Colle
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows, ends = [], [0]
     for row in reader:
-        rows.append([] if row and row[0].startswith("# ") and not any(row[2:]) else row)
+        rows.append(row)
         ends.append(reader.line_num)
     require(any(cell.strip() for row in rows for cell in row), f"{path} is empty. Pass a table with a header and rows.")
     header = find_header(rows, wanted)
@@ -121,7 +121,7 @@ def _parse_irregular(
             if len(row) == width or (len(row) >= named and not "".join(row[width:]).strip()):
                 rows.append(row if len(row) == width else (row + [""] * width)[:width])
                 offsets.append(offset)
-            elif "".join(row).strip() and not row[0].startswith("#"):
+            elif "".join(row).strip() and not row[0].startswith("# "):
                 raise UserError(
                     f"{path}, line {line + offset}: {len(row)} cells, where the table has {named} columns. "
                     "Mend or delete the line, or pass data.separator."

@@ -36,7 +36,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Heade
     best = candidates[mentions.index(max(mentions))]
     counts_from_x0 = bool(keys) and not any(mentions) and all(re.fullmatch(r"x\d+", key) for key in keys)
     share = _share_of_numbers(rows[best])
-    if (share == 1 or (share >= 0.5 and counts_from_x0)) and not _numbers_the_columns(rows[best]):
+    if (share == 1 or (share >= 0.5 and counts_from_x0)) and not _numbers_are_names(rows[best], wanted):
         start = next(index for index, row in enumerate(rows) if _share_of_numbers(row) >= share)
         width = max(index + 1 for row in rows[start:] for index, cell in enumerate(row) if cell)
         return Header(positional_names(width), start, is_written=False)
@@ -54,9 +54,12 @@ def _share_of_numbers(row: Sequence[str]) -> float:
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in row) / max(1, sum(map(bool, row)))
 
 
-def _numbers_the_columns(row: Sequence[str]) -> bool:
+def _numbers_are_names(row: Sequence[str], wanted: Collection[str]) -> bool:
+    """They count the columns, as pandas does, or they are the wanted ones, such as wavelengths."""
     cells = [cell for cell in row if cell]
-    return len(cells) > 2 and any(cells == [str(first + index) for index in range(len(cells))] for first in (0, 1))
+    counts = ([str(first + index) for index in range(len(cells))] for first in (0, 1))
+    are_wanted = len(wanted) > 1 and set(wanted) <= set(cells) and len(set(cells)) == len(cells)
+    return are_wanted or (len(cells) > 2 and cells in counts)
 
 
 def _loose(name: str) -> str:
