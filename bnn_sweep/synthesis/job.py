@@ -51,14 +51,14 @@ def is_installed(spec: SynthSpec) -> bool:
 
 
 def write_job(design: Design, spec: SynthSpec, folder: Path) -> None:
-    """Write a job that needs nothing outside `folder`, in place of any earlier job and its reports there."""
+    """Write a job that needs nothing outside `folder`, in place of any earlier job and its stale reports."""
     _require_fit(design, spec)
     flow = FLOWS[spec.tool]
     digest = sha256(f"{spec.chip} {spec.clock_mhz:g} {design.verilog}".encode()).hexdigest()[:12]
     manifest = Manifest(spec, design.top, design.style, design.variant, design.run_id, digest)
     files = {CIRCUIT: design.verilog, README: _readme(spec), **flow.write(design, manifest)}
     try:
-        _clear_earlier_job(folder, flow)
+        _clear_earlier_job(folder, manifest)
         # The manifest comes first: if a later file fails, the folder is still known to be ours to rewrite.
         for name, text in {MANIFEST: manifest.text(), **files}.items():
             with staged_file(folder / name) as draft:
@@ -140,8 +140,8 @@ def _files(flow: Flow) -> set[str]:
     return {CIRCUIT, README, *flow.scripts, *_outputs(flow)}
 
 
-def _clear_earlier_job(folder: Path, flow: Flow) -> None:
-    earlier = read_manifest(folder)
+def _clear_earlier_job(folder: Path, manifest: Manifest) -> None:
+    flow, earlier = FLOWS[manifest.spec.tool], read_manifest(folder)
     ours = _files(FLOWS[earlier.spec.tool]) if earlier else set()
     for name in sorted(_files(flow) - ours):
         require(
@@ -149,7 +149,10 @@ def _clear_earlier_job(folder: Path, flow: Flow) -> None:
             f"{folder / name} is not part of a bnn-sweep job, and this one would overwrite it. "
             "Move it, or choose another folder.",
         )
-    _remove(folder, ours)
+    # Reports that name this very job are not stale: they may have taken hours elsewhere, and await `collect`.
+    reports = [folder / name for name in flow.results if (folder / name).exists()]
+    are_current = all(manifest.wrapper.encode() in report.read_bytes() for report in reports)
+    _remove(folder, ours - set(flow.results) if are_current else ours)
 
 
 def _remove(folder: Path, names: set[str]) -> None:

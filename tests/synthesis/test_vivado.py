@@ -122,6 +122,15 @@ def test_a_failed_job_says_why_and_leaves_no_stale_report(job, install, fault, m
     run_job(job)  # and the old log's error is not held against the next try
 
 
+def test_rewriting_keeps_reports_only_while_they_are_this_jobs(job, install):
+    install()
+    run_job(job)
+    write_job(PARITY, VIVADO, job)
+    assert read_job(job).luts == 1234
+    write_job(PARITY, replace(VIVADO, clock_mhz=100), job)
+    assert "holds none of" in failure(read_job, job)
+
+
 def test_the_tcl_itself_deletes_stale_reports(job, install):
     install()
     run_job(job)
