@@ -2,12 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bnn_sweep.compiler.logic import Function, simplify
-from bnn_sweep.compiler.tables import compose, variables
+from bnn_sweep.compiler.tables import BUFFER, compose, variables
 from bnn_sweep.ir.cost import SHARED_SITE_INPUTS
-from bnn_sweep.ir.netlist import Carry4, Lut, Net
+from bnn_sweep.ir.netlist import ONE, ZERO, Carry4, Lut, Net
 
 LARGEST_CONE = 24
 
@@ -17,6 +17,7 @@ class Collapsed:
     """Every net keeps its number and its function, whichever of the three lists its cell is in."""
 
     cells: list[Lut | Carry4]
+    outputs: tuple[Net, ...]
     absorbed: list[Lut]
     unused: list[Lut | Carry4]
 
@@ -26,9 +27,10 @@ def collapse(cells: Sequence[Lut | Carry4], outputs: Sequence[Net], lut_inputs: 
     graph = _Graph(live, outputs, lut_inputs)
     while sum(graph.absorb(net) or graph.flatten_cone(net) for net in list(graph.luts) if net in graph.luts):
         pass
-    kept = [graph.luts.get(cell.output) if isinstance(cell, Lut) else cell for cell in live]
+    kept = [graph.luts.get(cell.output) if isinstance(cell, Lut) else graph.rewired(cell) for cell in live]
+    outputs = tuple(map(graph.source, outputs))
     live, cut_off = _sweep([cell for cell in kept if cell], outputs)
-    return Collapsed(live, graph.absorbed, unused + cut_off)
+    return Collapsed(live, outputs, graph.absorbed, unused + cut_off)
 
 
 def seat_partners(cells: Sequence[Lut | Carry4]) -> dict[Net, Net]:
@@ -63,7 +65,9 @@ class _Graph:
         self.luts = {cell.output: cell for cell in cells if isinstance(cell, Lut)}
         self.absorbed: list[Lut] = []
         self._lut_inputs = lut_inputs
-        self._pinned = {*outputs, *(net for cell in cells if isinstance(cell, Carry4) for net in cell.inputs)}
+        self._on_chains = {net for cell in cells if isinstance(cell, Carry4) for net in cell.inputs}
+        self._pinned = {*outputs, *self._on_chains}
+        self._copies: dict[Net, Net] = {}
         self._readers: dict[Net, set[Net]] = defaultdict(set)
         alike: dict[tuple[Net, ...], list[Net]] = defaultdict(list)
         for lut in self.luts.values():
@@ -74,10 +78,22 @@ class _Graph:
         pairs += map(list, seat_partners(cells).items())
         self._partners = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
 
+    def source(self, net: Net) -> Net:
+        """The net itself, or the constant or net that it has turned out to copy."""
+        return self.source(self._copies[net]) if net in self._copies else net
+
+    def rewired(self, cell: Carry4) -> Carry4:
+        selects, data = tuple(map(self.source, cell.selects)), tuple(map(self.source, cell.data))
+        return replace(cell, carry_in=self.source(cell.carry_in), selects=selects, data=data)
+
     def absorb(self, net: Net) -> bool:
         """Merge one LUT into each of its readers."""
-        readers = sorted(self._readers[net])
-        if net in self._pinned or not readers or not all(self._fits(reader, [net]) for reader in readers):
+        lut, readers = self.luts[net], sorted(self._readers[net])
+        if not lut.inputs or (len(lut.inputs) == 1 and lut.table == BUFFER and net not in self._on_chains):
+            self._copies[net] = lut.inputs[0] if lut.inputs else (ZERO, ONE)[lut.table]
+            if net in self._pinned:
+                self._pinned.add(self._copies[net])
+        elif net in self._pinned or not readers or not all(self._fits(reader, [net]) for reader in readers):
             return False
         self._merge([net], readers)
         return True

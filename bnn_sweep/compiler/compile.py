@@ -30,12 +30,11 @@ def compile_network(network: Network, options: CompileOptions = DEFAULT_OPTIONS)
     width = network.encoder.width
     logic = Logic(width, options)
     signals, output, answer = _build(logic, network)
-    outputs = tuple(map(logic.net, answer))
-    collapsed = collapse(logic.cells, outputs, logic.lut_inputs)
+    collapsed = collapse(logic.cells, [logic.net(bit) for bit in answer], logic.lut_inputs)
     if logic.has_chains:
-        netlist = pair_luts(width, collapsed.cells, outputs)
+        netlist = pair_luts(width, collapsed.cells, collapsed.outputs)
     else:
-        netlist = Netlist(width, tuple(collapsed.cells), outputs)
+        netlist = Netlist(width, tuple(collapsed.cells), collapsed.outputs)
     lost = tuple(collapsed.absorbed), tuple(collapsed.unused)
     return Compiled(netlist, Certificate(tuple(logic.sums), signals, output, *lost))
 

@@ -17,7 +17,7 @@ class Shape:
 
     ones: int
     twos: int
-    luts: int
+    luts: float
     delays: tuple[float, ...]
     on_chain: bool = False
 
@@ -32,7 +32,7 @@ class Shape:
         return self.ones + 2 * self.twos + 1 < 1 << len(self.delays)
 
 
-def _in_luts(ones: int, twos: int, luts: int) -> Shape:
+def _in_luts(ones: int, twos: int, luts: float) -> Shape:
     return Shape(ones, twos, luts, (LUT_LEVEL_NS + 0.03,) * (ones + 2 * twos).bit_length())
 
 
@@ -43,9 +43,10 @@ def _on_chain(ones: int, twos: int) -> Shape:
 
 
 SEVEN, SIX, FAST_SIX, FULL_ADDER = _on_chain(7, 0), _on_chain(6, 0), _in_luts(6, 0, 3), _in_luts(3, 0, 1)
+# Three digits of five bits fill a site and a half, and the half often finds a mate.
 XILINX_SHAPES = (
     *(SEVEN, SIX, _on_chain(5, 1), FAST_SIX, _in_luts(5, 1, 3)),
-    *(_in_luts(5, 0, 2), _in_luts(4, 1, 2), _in_luts(3, 2, 2), FULL_ADDER, _in_luts(2, 0, 1)),
+    *(_in_luts(5, 0, 1.8), _in_luts(4, 1, 1.8), _in_luts(3, 2, 1.8), FULL_ADDER, _in_luts(2, 0, 1)),
 )
 HALF_ADDER = _in_luts(2, 0, 2)
 GENERIC_SHAPES = (_in_luts(3, 0, 2), HALF_ADDER)

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from math import exp
 from typing import Any, NamedTuple
 
-from bnn_sweep.compiler.logic import LUT_LEVEL_NS
+from bnn_sweep.compiler.logic import LUT_LEVEL_NS, TYPICAL_WIRE_NS
 from bnn_sweep.ir.timing import CHAIN_TO_CARRY_NS, PIN_TO_CARRY_NS, PIN_TO_SUM_NS
 
 Times = tuple[float, ...]
@@ -91,19 +91,25 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Number:
-    """The sum's lowest digits, from an adder on the carry chain."""
+    """The sum's lowest digits, from an adder on the carry chain or, once few bits are left, straight from LUTs."""
 
     has_chains: bool
+    lut_inputs: int
     width: int
 
     def ways_on(self, draft: Draft, column: int) -> Iterator[Draft]:
         low, end = draft.columns[0], {"columns": ()} if column + 1 == self.width else {}
         height = len(low) + (draft.constant & 1)
+        if not draft.positions and len(low) > 1 and draft.bits <= self.lut_inputs:
+            digits = self.width - column
+            luts = digits / 2 + 0.3 * (digits % 2) if self.has_chains and draft.bits < self.lut_inputs else digits
+            done_at = max(draft.done_at, max(max(each) for each in draft.columns if each) + LUT_LEVEL_NS)
+            yield draft.leave(Leave.LUT, luts, (), columns=(), done_at=done_at)
         if not draft.positions and len(low) <= 1:
             # A bit plus one is its complement, and carries the bit itself.
             yield draft.leave(Leave.KEEP, 0, low if height == 2 else (), done_at=max([draft.done_at, *low]), **end)
         if self.has_chains and (height <= 2 if draft.positions else 2 <= height <= 3):
-            done_at = draft.on_chain(low, PIN_TO_SUM_NS)
+            done_at = draft.on_chain(low, PIN_TO_SUM_NS + TYPICAL_WIRE_NS)
             yield draft.leave(Leave.CHAIN, bool(low), (), positions=draft.positions + 1, done_at=done_at, **end)
 
 

@@ -10,6 +10,7 @@ from bnn_sweep.compiler.logic import Logic
 from bnn_sweep.compiler.planner import Search, Step, plan
 from bnn_sweep.compiler.tables import digit_table
 from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Sum, Term, Use
+from bnn_sweep.ir.layers import TABLE_INPUTS
 
 TIME_GRID_NS = 0.05  # heaps that differ by less share a plan
 
@@ -67,7 +68,9 @@ class Heap:
                     stages.append(Stage(tuple(group), carry_weight, (1 << column) - low))
                     carry_weight = 1 << column
                 else:
-                    self._carry_up(group, low, start, column)
+                    # Only the proof reads the digits that stay in the group's own columns.
+                    for place, carry in enumerate(self._add_in_luts(group, low, start)[column - start :], column):
+                        self.columns[place].append(carry)
                 group, start = [], column
         return compare(self.logic, [*stages, Stage(tuple(group), carry_weight, -self.constant)])
 
@@ -76,10 +79,13 @@ class Heap:
         digits: list[Lit] = []
         rows: list[list[Lit]] = []
         column = 0
-        for step in self._plan(Number(self.logic.has_chains, width), search):
+        for step in self._plan(Number(self.logic.has_chains, self.logic.lut_inputs, width), search):
             if isinstance(step, Shape):
                 self._count(step, column)
                 continue
+            if step is Leave.LUT:
+                rest = [(bit, 1 << place) for place in range(column, width) for bit in self._take(place, TABLE_INPUTS)]
+                return digits + self._add_in_luts(rest, self.constant % (1 << width), column, width)[: width - column]
             if step is Leave.KEEP and self.columns[column] and self.constant >> column & 1:
                 self._count(HALF_ADDER, column)
             bits = self._take_one(column) + self._take(column, 3)
@@ -129,12 +135,11 @@ class Heap:
         for place, literal in enumerate(self.logic.sums[identity].digits, column):
             self.columns[place].append(literal)
 
-    def _carry_up(self, group: list[Term], constant: int, start: int, end: int) -> None:
-        """Add up the columns from `start` to `end`. Only the proof reads the digits that stay in them."""
+    def _add_in_luts(self, group: list[Term], constant: int, start: int, end: int = 0) -> list[Lit]:
+        """The digits of a few bits and a constant, from column `start` up to at least `end`."""
         terms = tuple((literal, weight >> start) for literal, weight in (*group, (TRUE, constant)))
         literals, weights = [literal for literal, _ in group], tuple([weight for _, weight in terms[:-1]])
-        places = range(sum(weight for _, weight in terms).bit_length())
+        places = range(max(end - start, sum(weight for _, weight in terms).bit_length()))
         digits = [self.logic.lut(literals, digit_table(weights, constant >> start, place)) for place in places]
         self.uses.append((self.logic.record(Sum(terms, tuple(digits))), 1 << start))
-        for column, literal in enumerate(digits[end - start :], end):
-            self.columns[column].append(literal)
+        return digits

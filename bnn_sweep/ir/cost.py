@@ -23,8 +23,11 @@ class Cost:
     luts_by_part: dict[str, int]
 
 
-def measure(netlist: Netlist) -> Cost:
-    """Count sites on the safe side: two separate LUTs share one only where any packer would pair them."""
+def measure(netlist: Netlist, pair_all: bool = False) -> Cost:
+    """Count sites on the safe side: two separate LUTs share one only where any packer would pair them.
+
+    With `pair_all` they share wherever a good packer would, which suits a netlist that another tool has mapped.
+    """
     luts = [cell for cell in netlist.cells if isinstance(cell, Lut | DualLut)]
     chains = [cell for cell in netlist.cells if isinstance(cell, Carry4)]
     sites = Counter(cell.part for cell in luts)
@@ -33,7 +36,9 @@ def measure(netlist: Netlist) -> Cost:
         sites[chain.part] += sum(slices.extra_sites(chain, position) for position in range(4))
     loose = [cell for cell in luts if isinstance(cell, Lut) and cell.output not in slices.seated]
     parts = {cell.output: cell.part for cell in loose}
-    sites.subtract(parts[net] for net in _surely_paired(site_mates(loose)))
+    mates = site_mates(loose)
+    saved = [net for net, _ in choose_pairs(mates)] if pair_all else _surely_paired(mates)
+    sites.subtract(parts[net] for net in saved)
     registers = sum(isinstance(cell, Register) for cell in netlist.cells)
     delay_ns = round(Timing(netlist).longest_path(), 2)
     return Cost(sites.total(), len(chains), registers, delay_ns, dict(+sites))

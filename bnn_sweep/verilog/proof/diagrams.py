@@ -34,7 +34,8 @@ def algebra(variables: int) -> Algebra:
 
 
 def choose(select: Function, if_false: Function, if_true: Function) -> Function:
-    return if_false ^ select & (if_false ^ if_true)
+    """The two choices never meet in one operation, whose diagram could be as large as their product."""
+    return if_false ^ (select & if_false) ^ (select & if_true)
 
 
 @cache
