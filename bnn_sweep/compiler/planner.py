@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import log
 
 from bnn_sweep.compiler.counters import Shape
-from bnn_sweep.compiler.endings import HALVING_NS, Draft, Ending, Leave, Times, lateness
+from bnn_sweep.compiler.endings import HALVING_NS, Draft, Ending, Leave, Number, Times, lateness
 
 Step = Shape | Leave
 TALL = 11  # a column of this height is worth only the widest counters
