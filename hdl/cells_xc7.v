@@ -1,6 +1,7 @@
 // Simulation models of the 7-series cells that bnn.v uses, written for bnn-sweep.
 // Give this file to a simulator or a linter. Do not give it to Vivado or Yosys, which have their own cells.
 // verilator lint_off DECLFILENAME
+// verilator lint_off MULTITOP
 
 module LUT1 #(parameter [1:0] INIT = 0) (output O, input I0);
   assign O = INIT[I0];
@@ -43,3 +44,4 @@ module CARRY4(output [3:0] CO, O, input CI, CYINIT, input [3:0] DI, S);
 endmodule
 
 // verilator lint_on DECLFILENAME
+// verilator lint_on MULTITOP

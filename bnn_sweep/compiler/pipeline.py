@@ -48,9 +48,8 @@ class _Cutter:
         for index, feeders in enumerate(self.feeders):
             for feeder in feeders:
                 self.readers[feeder].append(index)
-        # A register between a LUT and the carry position above it, or inside a chain, would cost LUTs.
+        # A register between a LUT and the carry position above it would cost another LUT.
         self.seats: dict[int, int] = {}
-        self.links: dict[int, int] = {}
         self.in_slice: dict[int, set[Net]] = {}
         for index, cell in enumerate(self.cells):
             if isinstance(cell, Carry4):
@@ -67,8 +66,7 @@ class _Cutter:
         self.in_slice[index] = {*selects, *(net for net in cell.data if isinstance(lut_of(net), DualLut))}
         for net in selects:
             self.seats.setdefault(self.drivers[net], index)
-        if cell.chained and cell.carry_in in self.drivers:
-            self.links[self.drivers[cell.carry_in]] = index
+        if cell.chained:
             self.in_slice[index].add(cell.carry_in)
 
     def shortest_period(self, most_stages: int) -> float:
@@ -84,9 +82,7 @@ class _Cutter:
         """None if some step is slower than the period."""
         stages, left = [], list(range(len(self.cells)))
         while left:
-            fitting = self._fitting(left, period)
-            taken = self._whole(fitting, self.seats | self.links) or self._whole(fitting, self.seats)
-            if not taken:
+            if not (taken := self._seated(self._fitting(left, period))):
                 return None
             stages.append(sorted(taken))
             left = [index for index in left if index not in taken]
@@ -109,11 +105,11 @@ class _Cutter:
                 late.remove(index)
         return set(left) - late
 
-    def _whole(self, fitting: set[int], bonds: dict[int, int]) -> set[int]:
-        """Leave for the next stage each cell whose partner is not here, and all that depends on it."""
+    def _seated(self, fitting: set[int]) -> set[int]:
+        """Leave for the next stage each LUT whose carry cell does not fit, and all that depends on it."""
         tied_to = defaultdict(list)
-        for index in fitting & bonds.keys():
-            tied_to[bonds[index]].append(index)
+        for index in fitting & self.seats.keys():
+            tied_to[self.seats[index]].append(index)
         taken = set(fitting)
         dropped = [index for partner, tied in tied_to.items() if partner not in fitting for index in tied]
         while dropped:

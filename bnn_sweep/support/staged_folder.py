@@ -12,10 +12,9 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from bnn_sweep.support.errors import UserError, require
-from bnn_sweep.support.files import staged_file
 
 HIDDEN = ".bnn-sweep"
-LEDGER = f"{HIDDEN}/written.sha256"
+LEDGER = Path(HIDDEN, "written.sha256")
 
 
 def require_writable(folder: Path, names: Collection[str]) -> None:
@@ -51,11 +50,12 @@ def _update(folder: Path, contents: Mapping[str, bytes]) -> None:
     with FileLock(folder / HIDDEN / "lock"), TemporaryDirectory(dir=folder / HIDDEN, prefix=".partial-") as scratch:
         for name, content in contents.items():
             (Path(scratch) / name).write_bytes(content)
-        ours = _our_files(folder, contents)
-        for name in reversed(ours):
+        ledger = Path(scratch) / LEDGER.name
+        ledger.write_text("".join(_entry(name, content) + "\n" for name, content in contents.items()), "utf-8")
+        # Nothing from here on needs disk space.
+        for name in reversed(_our_files(folder, contents)):
             (folder / name).unlink()
-        with staged_file(folder / LEDGER) as draft:
-            draft.write_text("".join(_entry(name, content) + "\n" for name, content in contents.items()), "utf-8")
+        ledger.replace(folder / LEDGER)
         for name in contents:
             (Path(scratch) / name).replace(folder / name)
 

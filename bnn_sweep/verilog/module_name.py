@@ -28,8 +28,8 @@ vectored virtual void wait wait_order wand weak weak0 weak1 while wildcard wire 
 """
 
 VENDOR_CELL = re.compile(
-    r"LUT\d(_\w+)?|CARRY\d|FD[CPRS]E|MUXF\d|MUXCY|XORCY|INV|GND|VCC|GLBL|(I|O|IO)?BUF[A-Z]{0,4}|SRLC?\d+E?|DSP48\w*"
-    r"|RAMB?\d+[A-Z]\w*|CCU2\w|PFUMX|L6MUX21|TRELLIS_\w+",
+    r"LUT\d(_[2DL])?|CARRY\d|FD[CPRS]E|MUXF\d|MUXCY|XORCY|INV|GND|VCC|GLBL|(I|O|IO)?BUF(G|GCE|H|R|T|DS|IO)?|SRLC?\d+E?|DSP48[A-Z]?\d?"
+    r"|RAMB?\d+[A-Z][A-Z\d]*|CCU2\w|PFUMX|L6MUX21|TRELLIS_[A-Z]+",
     re.IGNORECASE,
 )
 

@@ -23,7 +23,7 @@ VERILATOR = Tool("verilator", "Install Verilator 5 (apt install verilator)")
 
 # Icarus starts at once and runs slowly; Verilator compiles first. They break even at about this many rows × LUTs,
 # but never below this many rows, since compiling also takes longer with more LUTs.
-BREAK_EVEN_WORK, BREAK_EVEN_ROWS = 2_000_000, 500
+BREAK_EVEN_WORK, BREAK_EVEN_ROWS = 3_000_000, 1000
 
 Simulator = Literal["icarus", "verilator"]
 

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -49,7 +50,17 @@ def header_text(network: Network, name: str = "bnn") -> str:
     if image:
         weights = image.weights.astype(np.int64)
         resizing = {"weights": weights.tolist(), "one": int(weights[0].sum()) ** 2, "white": WHITE}
-    return _render_for("header.h", network, name=name, **resizing)
+    words = () if image else network.encoder.missing_words
+    return _render_for("header.h", network, name=name, missing_words=words, missing_numbers=_numbers(words), **resizing)
+
+
+def _numbers(words: Iterable[str]) -> list[str]:
+    """Those of the words for a missing value that are numbers, such as -999, as C writes them."""
+    numbers = []
+    for word in words:
+        with suppress(ValueError):
+            numbers.append(repr(float(word)).replace("inf", "HUGE_VAL").replace("nan", "NAN"))
+    return numbers
 
 
 def readme_text(network: Network, report: Mapping[str, Any]) -> str:
