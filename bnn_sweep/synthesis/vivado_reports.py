@@ -62,7 +62,8 @@ def _power(text: str) -> Figures:
 
 def _timing(text: str) -> Figures:
     """Paths are listed by slack, not by delay, so all are read. Hold paths do not count."""
-    delays, slacks = [], []
+    delays: list[float] = []
+    slacks: list[float] = []
     for path in re.split(r"^(?=Slack\b)", text, flags=re.MULTILINE)[1:]:
         path_type = _find(r"^\s+Path Type:\s+(.*)", path, "the end of a path")
         delay = _find(rf"^\s+Data Path Delay:\s+({NUMBER})ns", path, "the end of a path")

@@ -34,7 +34,7 @@ def read(folder: Path, manifest: Manifest) -> SynthesisResult:
     with json_result(folder / NETLIST) as mapped:
         version = mapped["creator"].split()[1]
         netlist = to_netlist(mapped["modules"][manifest.top])
-    cost = measure(netlist)
+    cost = measure(netlist, pair_all=True)
     return SynthesisResult(
         tool="yosys",
         version=version,

@@ -44,9 +44,9 @@ def _cell(cell: Json, nets: _Nets) -> Cell:
     if kind == "CARRY4":
         return _carry(pins, nets)
     if kind == "FDRE":
-        return Register(*nets.of(pins["D"] + pins["Q"]))
+        return Register(nets.of(pins["D"])[0], nets.of(pins["Q"])[0])
     if kind == "INV":
-        return Lut(nets.of(pins["I"]), 0b01, *nets.of(pins["O"]))
+        return Lut(nets.of(pins["I"]), 0b01, nets.of(pins["O"])[0])
     if kind not in LUT_TYPES and kind != "LUT6_2":
         raise UserError(f"Yosys left a {kind} cell, which has no estimate here. Use synth=vivado.")
     inputs = nets.of([pins[f"I{index}"][0] for index in range(LUT_TYPES.get(kind, 6))])
