@@ -40,7 +40,7 @@ class Recipe:
     glorot_rates: bool = False  # multiply the weights' rate by sqrt((inputs + neurons) / 1.5)
     initial_weights: float = 0.1  # latent weights start evenly spread between minus and plus this
     weight_decay: float = 0.0
-    input_noise: float = 0.0  # the share of a training row's bits that are swapped for another row's
+    max_input_noise: float = 0.3  # the largest share of a row's bits that are swapped, against overfitting
     loss: Literal["cross_entropy", "squared_hinge"] = "cross_entropy"
 
     def __post_init__(self) -> None:
@@ -55,4 +55,7 @@ class Recipe:
             0 <= self.weight_decay < math.inf,
             f"recipe.weight_decay must be at least 0, not {self.weight_decay}.",
         )
-        require(0 <= self.input_noise < 1, f"recipe.input_noise must be from 0 to below 1, not {self.input_noise}.")
+        require(
+            0 <= self.max_input_noise < 1,
+            f"recipe.max_input_noise must be from 0 to below 1, not {self.max_input_noise}.",
+        )

@@ -11,3 +11,4 @@ recipe:
   initial_weights: 1.0
   weight_decay: 0.0
   loss: squared_hinge
+  max_input_noise: 0.0

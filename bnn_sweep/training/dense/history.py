@@ -13,6 +13,8 @@ from bnn_sweep.support.errors import CheckError, require
 from bnn_sweep.training.dense.plan import Plan
 from bnn_sweep.training.result import Trained
 
+SEEN_ROWS = 2048  # the training rows on which overfitting is measured
+
 
 class FrameworkModel(Protocol):
     def scores(self, signs: Floats) -> Floats:
@@ -31,6 +33,7 @@ class History:
         self._plan, self._model = plan, model
         self._curves: dict[str, list[float]] = defaultdict(list)
         self._best_score = -1.0
+        self._seen = plan.train.sample(SEEN_ROWS)
 
     def end_epoch(self, loss: float) -> None:
         """Score the validation rows. Of equally good epochs the last is kept: it has trained longest."""
@@ -41,11 +44,14 @@ class History:
             f"Lower recipe.learning_rate from {self._plan.recipe.learning_rate:g}.",
         )
         answers = valid.classify(self._model.scores)
-        score = float(np.average(answers == valid.labels, weights=valid.weights))
+        score = valid.score(answers)
         self._curves["train_loss"].append(loss)
         self._curves["epoch_val_accuracy"].append(float(np.mean(answers == valid.labels)))
         if valid.weights is not None:
             self._curves["epoch_val_weighted_accuracy"].append(score)
+        if self._plan.recipe.max_input_noise:
+            self._curves["input_noise"].append(self._plan.input_noise)
+            self._plan.counter_overfitting(self._seen.score(self._seen.classify(self._model.scores)) - score)
         if score >= self._best_score:
             self._best_score, self._best = score, (epoch, snapshot, answers)
 

@@ -18,6 +18,8 @@ ADAM_BETAS = 0.9, 0.999
 ADAM_EPSILON = 1e-8
 WARM_UP_SHARE = 0.1
 CELLS_PER_BLOCK = 1 << 23
+TOLERATED_LEAD = 0.03  # of accuracy on training rows over that on validation rows
+NOISE_PER_LEAD = 2.0
 
 
 @dataclass(eq=False)
@@ -35,6 +37,7 @@ class Plan:
     def __init__(self, problem: Problem, model: ModelSpec, recipe: Recipe, seed: int) -> None:
         self.recipe, self._seed = recipe, seed % 2**64
         self.train, self.valid = packed_rows(problem)
+        self.input_noise = 0.0
         outputs = len(problem.classes) if len(problem.classes) > 2 else 1
         self.shapes = list(pairwise([self.train.width, *[model.neurons] * model.layers, outputs]))
         self.steps_per_epoch = max(
@@ -63,6 +66,11 @@ class Plan:
         falling = (1 + np.cos(np.pi * (done - WARM_UP_SHARE) / (1 - WARM_UP_SHARE))) / 2
         return final + (highest - final) * np.where(done < WARM_UP_SHARE, done / WARM_UP_SHARE, falling)
 
+    def counter_overfitting(self, lead: float) -> None:
+        """Raise the input noise while training accuracy leads validation accuracy by too much, and else lower it."""
+        noise = self.input_noise + NOISE_PER_LEAD * (lead - TOLERATED_LEAD)
+        self.input_noise = min(max(noise, 0.0), self.recipe.max_input_noise)
+
     def blocks(self, epoch: int) -> Iterator[Block]:
         rng = np.random.default_rng([self._seed, 1 + epoch])
         order = draw_rows(rng, len(self.train), self.train.weights, self.steps_per_epoch * self.recipe.batch_size)
@@ -70,7 +78,7 @@ class Plan:
         for start in range(0, self.steps_per_epoch, self._block_steps):
             steps = slice(start, start + self._block_steps)
             bits = self.train.bits.take(batches[steps], axis=0)
-            yield Block(swap_bits(rng, bits, self.recipe.input_noise), self.train.labels[batches[steps]], rates[steps])
+            yield Block(swap_bits(rng, bits, self.input_noise), self.train.labels[batches[steps]], rates[steps])
 
 
 def draw_rows(rng: np.random.Generator, rows: int, weights: Floats | None, count: int) -> Integers:

@@ -25,6 +25,20 @@ class PackedRows:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def sample(self, count: int) -> "PackedRows":
+        """At most this many rows, the same every time."""
+        rows = np.random.default_rng(0).choice(len(self), min(count, len(self)), replace=False)
+        return PackedRows(
+            self.bits[rows], self.width, self.labels[rows], None if self.weights is None else self.weights[rows]
+        )
+
+    def score(self, answers: Integers) -> float:
+        """The share of right answers, by weight."""
+        right = answers == self.labels
+        return float(
+            np.average(right, weights=self.weights if self.weights is not None and self.weights.any() else None)
+        )
+
     def classify(self, scores: Callable[[Floats], Floats]) -> Integers:
         """The classes that a model answers, given its function from ±1 inputs to output scores."""
         batches = row_batches(len(self), max(self.width, 4096))  # few enough rows to stay in the cache
