@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 if SHARED.is_dir():
     os.environ.setdefault("BNN_SWEEP_DATA", str(SHARED / "data"))
 os.environ.pop("MLFLOW_TRACKING_URI", None)
+os.environ["BNN_SWEEP_MIRROR"] = "http://127.0.0.1:9"  # no test may reach a data set's real address
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 
 @pytest.fixture

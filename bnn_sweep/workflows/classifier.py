@@ -1,5 +1,6 @@
 """A scikit-learn classifier whose fitted model is a circuit."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -50,14 +51,14 @@ class BnnClassifier(ClassifierMixin, BaseEstimator):
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         check_consistent_length(X, labels, sample_weight)
-        frame = self._frame(X, reset=True).assign(**{LABEL: labels})
+        self.classes_, indices = np.unique(labels, return_inverse=True)
+        frame = self._frame(X, reset=True)
+        spec = DataSpec(label=LABEL, keep=tuple(frame.columns), seed=self.random_state, match_case=True)
+        frame[LABEL] = indices
         if sample_weight is not None:
-            frame[WEIGHT] = np.asarray(sample_weight)
-        spec = DataSpec(
-            label=LABEL, weight=WEIGHT if WEIGHT in frame else None, seed=self.random_state, match_case=True
-        )
-        self.network_ = method.train(dataset_from_frame(frame, spec, hold_out_test=False).problem).network
-        self.classes_ = np.unique(labels)
+            frame[WEIGHT], spec = np.asarray(sample_weight), replace(spec, weight=WEIGHT)
+        network = method.train(dataset_from_frame(frame, spec, hold_out_test=False).problem).network
+        self.network_ = replace(network, classes=tuple(self.classes_.tolist()))
         return self
 
     def predict(self, X: Any) -> np.ndarray:

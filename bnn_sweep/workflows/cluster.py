@@ -4,6 +4,7 @@ import logging
 import pickle
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -18,7 +19,8 @@ from bnn_sweep.workflows.launcher import Launcher, Result, Work, attempt
 from bnn_sweep.workflows.workers import use_one_thread
 
 FOLDER = Path("mlruns/slurm")
-POLL_S = 2.0
+POLL_S, SLOWEST_POLL_S = 1.0, 30.0
+SHARED_DISK_LAG_S = 10
 SBATCH, SQUEUE = (Tool(name, "Run this on a node of the Slurm cluster") for name in ("sbatch", "squeue"))
 
 
@@ -32,10 +34,11 @@ def run_tasks(
     parcel = Path(mkdtemp(dir=FOLDER)).absolute() / "shared.pickle"
     parcel.write_bytes(pickle.dumps((work, shared), pickle.HIGHEST_PROTOCOL))
     waiting: list[submitit.Job[Any]] = []
+    start = time.monotonic()
     try:
         jobs = waiting = _submit(launcher, parcel, tasks)
         while waiting:
-            time.sleep(POLL_S)
+            time.sleep(min(POLL_S + (time.monotonic() - start) / 20, SLOWEST_POLL_S))
             still = _queued(waiting) if on_slurm else [job for job in waiting if not job.done()]
             advance(len(waiting) - len(still))
             waiting = still
@@ -43,6 +46,9 @@ def run_tasks(
         for job in waiting:
             job.cancel(check=False)
         parcel.unlink()
+    deadline = time.monotonic() + SHARED_DISK_LAG_S
+    while time.monotonic() < deadline and not all(job.paths.result_pickle.exists() for job in jobs):
+        time.sleep(POLL_S)
     return [_outcome(job) for job in jobs]
 
 
@@ -67,15 +73,18 @@ def _submit(launcher: Launcher, parcel: Path, tasks: Sequence[Any]) -> list[subm
 def _queued(jobs: list[submitit.Job[Any]]) -> list[submitit.Job[Any]]:
     """Ask squeue, since submitit's own way never sees a job end on a cluster without accounting."""
     listing = run_tool([SQUEUE.require(), "--me", "--all", "--array", "--noheader", "--format=%i"], Path.cwd())
-    return jobs if listing.returncode else [job for job in jobs if job.job_id in listing.stdout.split()]
+    if listing.returncode:  # the controller is busy or restarting
+        return [job for job in jobs if not job.paths.result_pickle.exists()]
+    queued = set(listing.stdout.split())
+    return [job for job in jobs if job.job_id in queued]
 
 
 def _outcome(job: submitit.Job[Result]) -> Result | UserError:
     job.paths.submitted_pickle.unlink(missing_ok=True)
-    try:
-        return job.results()[0]
-    except UncompletedJobError:
-        return UserError(f"Job {job.job_id} was cancelled or died. Its log is in {job.paths.folder}.")
+    with suppress(UncompletedJobError):
+        if job.paths.result_pickle.exists():  # without it, submitit would wait for ever
+            return job.results()[0]
+    return UserError(f"Job {job.job_id} was cancelled or died. Its log is in {job.paths.folder}.")
 
 
 def _run_task(parcel: Path, task: Any) -> Any:

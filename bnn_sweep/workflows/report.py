@@ -9,7 +9,7 @@ from bnn_sweep.support.files import require_ours, staged_file
 from bnn_sweep.support.progress import progress
 from bnn_sweep.tracking.run import Run
 from bnn_sweep.tracking.store import Store
-from bnn_sweep.workflows.export import columns_read
+from bnn_sweep.workflows.export_report import columns_read
 from bnn_sweep.workflows.figures import drawings
 from bnn_sweep.workflows.run_files import read_evaluation
 from bnn_sweep.workflows.run_source import source_of_run

@@ -62,7 +62,8 @@ def best_run(runs: Sequence[Run], fits: Callable[[Run], bool] | None = None) -> 
     methods = sorted(set(names.values()))
     reason = (
         f"Chose run {winner.id} ({winner.app} {winner.name}, {names[winner.id]}).\n"
-        f"Of {_runs(len(rivals))} it has the highest selection score{' within the limits' * (fits is not None)}, {winner.score:.2%}, "
+        f"Of {_runs(len(rivals))} it has the highest selection score{' within the limits' * (fits is not None)}, "
+        f"{winner.score:.2%}, "
         f"with validation accuracy {winner.metrics['val_accuracy']:.2%}. Test rows played no part."
     )
     if len(methods) > 1:

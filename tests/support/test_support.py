@@ -35,7 +35,7 @@ def test_a_missing_tool_says_how_to_get_it():
 
 
 def test_a_time_limit_ends_the_tool_and_its_children(tmp_path):
-    script = "import subprocess as s; c = s.Popen(['sleep', '60']); print(c.pid, file=open('pid', 'w'), flush=True); c.wait()"
+    script = "import subprocess as s; c = s.Popen(['sleep', '60']); open('pid', 'w').write(str(c.pid)); c.wait()"
     with pytest.raises(subprocess.TimeoutExpired):
         run_tool([sys.executable, "-c", script], tmp_path, 2)
     children = [each for each in psutil.process_iter() if each.pid == int((tmp_path / "pid").read_text())]
