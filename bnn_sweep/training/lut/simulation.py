@@ -1,0 +1,134 @@
+"""Kernels that run a graph of tables on bit-packed rows.
+
+`values[s, w]` holds signal s on 64 rows. `planes[b, i, w]` is its transpose: signals 64b to 64b + 63 on the row
+at bit i of word w.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from bnn_sweep.ir.arrays import Floats, Integers
+from bnn_sweep.training.lut.lanes import STRIDE, WORD, load, look_up, lowest_bit, splat, square_root, store, where
+
+Words = NDArray[np.uint64]
+ONE = np.uint64(1)
+
+
+@njit(cache=True)
+def transpose(blocks: Words) -> None:
+    """Transpose, in place, the 64 × 64 bits of each `blocks[b, :, w]`."""
+    for block in blocks:
+        span, mask = WORD // 2, np.uint64(0xFFFFFFFF)
+        while span:
+            shift = np.uint64(span)
+            for row in range(WORD):
+                if not row & span:
+                    low, high = block[row], block[row + span]
+                    for word in range(len(low)):
+                        swapped = ((low[word] >> shift) ^ high[word]) & mask
+                        low[word] ^= swapped << shift
+                        high[word] ^= swapped
+            span //= 2
+            mask ^= mask << np.uint64(span)
+
+
+@njit(cache=True)
+def evaluate(values: Words, pins: Integers, tables: Words, nodes: Integers, place: Integers) -> None:
+    """Compute the nodes in turn, with signal s kept in `values[place[s]]`."""
+    words = values.shape[1]
+    for node in nodes:
+        wires = pins[node]
+        inputs = (
+            place[wires[0]] * words,
+            place[wires[1]] * words,
+            place[wires[2]] * words,
+            place[wires[3]] * words,
+            place[wires[4]] * words,
+            place[wires[5]] * words,
+        )
+        table, output = tables[node], place[node] * words
+        for step in range(0, words, STRIDE):
+            look_up(values, table, inputs, output, step)
+
+
+@njit(cache=True)
+def flip(values: Words, pins: Integers, order: Integers, node: int, place: Integers, cone: Integers) -> int:
+    """List `node` and all that depends on it in `cone`, give each a spare row, and put `node`'s inverse in its own."""
+    signals = len(place)
+    for signal in range(signals):
+        place[signal] = signal
+    place[node], cone[0], size = signals, node, 1
+    for other in order:
+        for pin in range(pins.shape[1]):
+            if place[pins[other, pin]] >= signals:
+                place[other], cone[size] = signals + size, other
+                size += 1
+                break
+    for word in range(values.shape[1]):
+        values[signals, word] = ~values[node, word]
+    return size
+
+
+@njit(cache=True)
+def recount(
+    values: Words,
+    place: Integers,
+    voters: Integers,
+    factors: Floats,
+    odds: Floats,
+    labels: Words,
+    weights: Floats,
+    roots: int,
+    rows: Words,
+    keep: bool,
+    losses: Floats,
+    moved: Words,
+) -> None:
+    """Find each row's loss if the voters took their values in `place` on `rows`, and mark where a vote moves.
+
+    A vote multiplies its class's odds by its factor. With `keep`, the new odds are stored.
+    """
+    classes, words = labels.shape
+    movers, ends, count = np.empty(voters.size, np.intp), np.empty(classes, np.intp), 0
+    for label in range(classes):
+        for seat in range(voters.shape[1]):
+            if place[voters[label, seat]] != voters[label, seat]:
+                movers[count] = seat
+                count += 1
+        ends[label] = count
+    for word in range(words):
+        total = own = splat(0)
+        any_moved, start = np.uint64(0), 0
+        for label in range(classes):
+            value = load(odds, label * words + word)
+            for mover in range(start, ends[label]):
+                seat = movers[mover]
+                voter = voters[label, seat]
+                new = values[place[voter], word]
+                changed = (new ^ values[voter, word]) & rows[word]
+                value = where(changed & new, value * splat(factors[0, seat]), value)
+                value = where(changed & ~new, value * splat(factors[1, seat]), value)
+                any_moved |= changed
+            start = ends[label]
+            if keep:
+                store(odds, label * words + word, value)
+            total, own = total + value, where(labels[label, word], value, own)
+        share = own / total
+        for _ in range(roots):
+            share = square_root(share)
+        store(losses, word, load(weights, word) * (splat(1) - share))
+        moved[word] = any_moved
+
+
+@njit(cache=True)
+def accept(values: Words, planes: Words, cone: Integers, place: Integers, rows: Words) -> None:
+    """Give the cone its values in `place` on `rows`."""
+    for node in cone:
+        plane, bit = planes[node // WORD], ONE << np.uint64(node % WORD)
+        for word in range(len(rows)):
+            changed = (values[node, word] ^ values[place[node], word]) & rows[word]
+            values[node, word] ^= changed
+            while changed:
+                plane[lowest_bit(changed), word] ^= bit
+                changed &= changed - ONE
