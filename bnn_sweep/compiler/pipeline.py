@@ -4,15 +4,17 @@ Each stage takes all the cells that still fit into the period. Sums narrow as th
 `x` is taken to come from registers, and `y` leaves from registers. The cells keep their nets' numbers.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
+from math import inf
 
 from bnn_sweep.ir.netlist import FIRST_INPUT, Carry4, Cell, DualLut, Lut, Net, Netlist, Register
 from bnn_sweep.ir.timing import CHAIN_TO_CARRY_NS, CLOCK_TO_Q_NS, PIN_TO_CARRY_NS, Timing, wire_ns
 from bnn_sweep.support.errors import UserError
 
 PERIOD_STEP_NS = 0.02
+LOADS_PER_REGISTER = 64  # beyond this a register is copied, or one wire could take the whole cycle
 
 Stages = list[list[int]]  # the cells of each stage, by their places in the netlist
 
@@ -54,8 +56,14 @@ class _Cutter:
         for index, cell in enumerate(self.cells):
             if isinstance(cell, Carry4):
                 self._bond(index, cell)
-        direct = set().union(*self.in_slice.values())
-        self.exits = {net: wire if net in direct else wire_ns(1) for net, wire in self.timing.wires.items()}
+        # The wire to a net's registers. A load on the general routing in the same stage has allowed for more.
+        loads = Counter(chain(netlist.outputs, *(cell.inputs for cell in self.cells)))
+        direct = Counter(net for at, nets in self.in_slice.items() for net in self.cells[at].inputs if net in nets)
+        self.to_registers = {
+            net: wire_ns(min(pins, direct[net] + 1 + 2 * pins // LOADS_PER_REGISTER))
+            for net, pins in loads.items()
+            if net >= FIRST_INPUT
+        }
 
     def _bond(self, index: int, cell: Carry4) -> None:
         def lut_of(net: Net) -> Lut | DualLut | None:
@@ -80,27 +88,36 @@ class _Cutter:
 
     def cut(self, period: float) -> Stages | None:
         """None if some step is slower than the period."""
-        stages, left = [], list(range(len(self.cells)))
+        if period < CLOCK_TO_Q_NS + max(self.to_registers.values(), default=0.0):
+            return None
+        stages: Stages = []
+        left = list(range(len(self.cells)))
         while left:
-            if not (taken := self._seated(self._fitting(left, period))):
-                return None
+            fitting = self._fitting(left, period, is_first=not stages)
+            taken = self._seated(fitting)
+            if stages and not taken:  # a first stage may do no more than copy x
+                taken = fitting  # as a last resort, part LUTs from their carry cells
+                if not taken:
+                    return None
             stages.append(sorted(taken))
             left = [index for index in left if index not in taken]
         return stages or [[]]
 
-    def _fitting(self, left: list[int], period: float) -> set[int]:
+    def _fitting(self, left: list[int], period: float, is_first: bool) -> set[int]:
         """Of the cells that are left, those that settle in time if all earlier ones end in registers."""
         late, times = set(left), dict[Net, float]()
+        wires, from_register = self.timing.wires, inf if is_first else wire_ns(LOADS_PER_REGISTER)
         for index in left:
             if not late.isdisjoint(self.feeders[index]):
                 continue
             in_slice, settled = self.in_slice.get(index, ()), dict.fromkeys(self.cells[index].outputs, 0.0)
             for source, output, delay in self.arcs[index]:
-                start = times.get(source, CLOCK_TO_Q_NS)
-                if source in in_slice and source not in times:
-                    start += self.timing.wires[source] + PIN_TO_CARRY_NS - CHAIN_TO_CARRY_NS
+                if (start := times.get(source)) is None:
+                    # An arc holds the uncut net's wire, or none inside a slice. The register's takes its place.
+                    old_wire = CHAIN_TO_CARRY_NS - PIN_TO_CARRY_NS if source in in_slice else wires[source]
+                    start = CLOCK_TO_Q_NS + min(wires[source], from_register) - old_wire
                 settled[output] = max(settled[output], start + delay)
-            if all(time + self.exits.get(net, 0.0) <= period for net, time in settled.items()):
+            if all(time + self.to_registers.get(net, 0.0) <= period for net, time in settled.items()):
                 times.update(settled)
                 late.remove(index)
         return set(left) - late
@@ -123,14 +140,17 @@ def _with_registers(netlist: Netlist, stages: Stages) -> Netlist:
     highest = max([FIRST_INPUT + netlist.input_width, *(net for cell in netlist.cells for net in cell.outputs)])
     fresh, cells = count(highest + 1), list[Cell]()
     born = {net: stage for stage, members in enumerate(stages) for at in members for net in netlist.cells[at].outputs}
-    copies: dict[Net, list[Net]] = {}  # a net after 0, 1, … registers
+    copies: dict[tuple[Net, int], Net] = {}  # the newest register that holds a net in a stage
+    loads: Counter[Net] = Counter()
 
     def delayed(net: Net, stage: int, part: str) -> Net:
-        line = copies.setdefault(net, [net])
-        while len(line) <= stage - born.get(net, 0):
-            line.append(next(fresh))
-            cells.append(Register(line[-2], line[-1], part))
-        return line[stage - born.get(net, 0)]
+        if stage == born.get(net, 0):
+            return net
+        if (net, stage) not in copies or loads[copies[net, stage]] == LOADS_PER_REGISTER:
+            cells.append(Register(delayed(net, stage - 1, part), next(fresh), part))
+            copies[net, stage] = cells[-1].outputs[0]
+        loads[copies[net, stage]] += 1
+        return copies[net, stage]
 
     for stage, members in enumerate(stages):
         for cell in (netlist.cells[index] for index in members):

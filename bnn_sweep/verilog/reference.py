@@ -92,7 +92,7 @@ def _tables(layer: TableLayer, reads: list[int]) -> list[str]:
     return lines
 
 
-def _mask(chosen: Integers) -> str:
+def _mask(chosen: np.ndarray) -> str:
     value = int.from_bytes(np.packbits(chosen, bitorder="little").tobytes(), "little")
     return hexadecimal(value, len(chosen) or 1)
 

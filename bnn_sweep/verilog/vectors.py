@@ -107,7 +107,7 @@ def _excess(network: Network, layer: ThresholdLayer | ArgmaxLayer, x: Bits) -> I
     scores = np.array([scores[counts] for scores, counts in zip(layer.scores, matches.T, strict=True)])
     for index, own in enumerate(layer.scores):
         to_win = np.vstack([scores[:index] + 1, scores[index + 1 :]]).max(axis=0)
-        matches[:, index] -= np.searchsorted(own, to_win) - 1
+        matches[:, index] = matches[:, index] + 1 - np.searchsorted(own, to_win)
     return matches
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bnn_sweep.compiler.compile import compile_network
 from bnn_sweep.compiler.pipeline import pipeline_for_clock, pipeline_in_stages
 from bnn_sweep.ir.cost import measure
-from bnn_sweep.ir.netlist import ONE, Carry4, Netlist, Register
+from bnn_sweep.ir.netlist import ONE, Carry4, Lut, Netlist, Register
 from bnn_sweep.support.errors import UserError
 from bnn_sweep.verilog.structure import in_order, latency_of
 from tests.circuits import random_netlist
@@ -54,6 +54,15 @@ def test_a_compiled_circuit_closes_with_hardly_more_luts(compiled, clock_mhz):
     assert_is_pipeline_of(pipelined, compiled, latency)
     assert measure(pipelined).delay_ns <= 1000 / clock_mhz
     assert measure(pipelined).luts <= 1.03 * measure(compiled).luts
+
+
+def test_a_net_with_thousands_of_loads_is_copied():
+    luts = tuple(Lut((2, 3), 0x6, net) for net in range(4, 3004))
+    netlist = Netlist(2, luts, (4, 3003))
+    assert measure(netlist).delay_ns > 7
+    pipelined, latency = pipeline_for_clock(netlist, 300)
+    assert measure(pipelined).delay_ns <= 1000 / 300
+    assert_is_pipeline_of(pipelined, netlist, latency)
 
 
 def test_more_stages_are_quicker(compiled):
