@@ -32,6 +32,7 @@ class Graph:
         self._varying = {self._input}
         self._steps: list[Product | Elementwise] = []
         self._finish: Node | None = None
+        self._latest_kind = ""
         opset = next(each.version for each in model.opset_import if each.domain in ("", "ai.onnx"))
         for node in [Node(proto, opset) for proto in graph.node]:
             self._visit(node)
@@ -74,6 +75,10 @@ class Graph:
         if read and node.kind != "Shape":
             if read != [self._latest] or self._finish:
                 raise refusal(node.name, "it reads something other than the layer before it", CHAIN_ADVICE)
+            if (self._latest_kind, node.kind) == ("Relu", "BipolarQuant"):
+                cause = "Brevitas has written a 1-bit QuantReLU as the sign of a ReLU, which is always +1"
+                raise refusal(node.name, cause, "Use a QuantIdentity with a signed binary quantiser, and train again")
+            self._latest_kind = node.kind
             result = np.asarray(node.evaluate(*inputs), np.float32)
             self._add_step(node, inputs, names.index(self._latest), result)
             self._varying.add(output)

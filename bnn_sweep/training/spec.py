@@ -8,6 +8,7 @@ from bnn_sweep.support.errors import require
 
 MAX_LAYERS = 16
 MAX_NEURONS = 4096
+MAX_BATCH_SIZE = 65536
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,19 @@ class Recipe:
     loss: Literal["cross_entropy", "squared_hinge"] = "cross_entropy"
 
     def __post_init__(self) -> None:
-        least = {"epochs": 1, "batch_size": 2, "min_steps": 0, "max_epoch_rows": self.batch_size}
+        require(
+            2 <= self.batch_size <= MAX_BATCH_SIZE,
+            f"recipe.batch_size must be from 2 to {MAX_BATCH_SIZE}, not {self.batch_size}.",
+        )
+        least = {"epochs": 1, "min_steps": 0, "max_epoch_rows": 1}
         for key, lowest in least.items():
             value = getattr(self, key)
             require(value >= lowest, f"recipe.{key} must be at least {lowest}, not {value}.")
-        for key in ("learning_rate", "final_learning_rate", "initial_weights"):
+        require(
+            0 < self.initial_weights <= 1,
+            f"recipe.initial_weights must be above 0 and at most 1, not {self.initial_weights}.",
+        )
+        for key in ("learning_rate", "final_learning_rate"):
             value = getattr(self, key)
             require(0 < value < math.inf, f"recipe.{key} must be above 0, not {value}.")
         require(
