@@ -8,7 +8,7 @@ import numpy as np
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.support.errors import UserError
 
-Levels = tuple[float, float]  # the model's inputs for a bit of 0 and a bit of 1
+Levels = tuple[float, ...]  # the model's inputs for a bit of 0 and a bit of 1
 
 MAX_WIDTH = 1 << 16
 MAX_LAYER_WEIGHTS = 1 << 26
