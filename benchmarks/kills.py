@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from benchmarks.harness import command, empty_folder, print_table
 from bnn_sweep.support.errors import UserError
 from bnn_sweep.tracking.store import Store
 from bnn_sweep.workflows.run_files import read_evaluation, read_network, read_rows
@@ -93,27 +94,25 @@ def _members(session: int) -> list[psutil.Process]:
 
 
 def main(kills: int = 50) -> None:
-    os.environ.pop("MLFLOW_TRACKING_URI", None)
     rng, tally = np.random.default_rng(0), Counter[str]()
     for first in range(0, kills, KILLS_PER_FOLDER):
-        with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
+        with empty_folder() as folder:
             for number in range(first, min(kills, first + KILLS_PER_FOLDER)):
                 kind = rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT])
                 # The first ones fall while the store is made and the workers start, the rest among the trials.
                 moment = (0, rng.uniform(0, 1 + number - first)) if number - first < 4 else (1, rng.uniform(0, 0.15))
-                outcome = interrupt(SWEEP, Path(name), kind, *moment)
+                outcome = interrupt(SWEEP, folder, kind, *moment)
                 tally[f"stopped by {signal.Signals(kind).name}"] += outcome.was_running
                 tally["processes left running"] += outcome.survivors
                 tally["tracebacks"] += "Traceback" in outcome.errors
-                tally["finished runs that were not whole"] += len(damage_in(Path(name)))
-            subprocess.run([*COMMAND, *SWEEP], check=True, stdout=subprocess.DEVNULL)
+                tally["finished runs that were not whole"] += len(damage_in(folder))
+            command(*SWEEP)
             runs = Store.open().runs()
             seeds = [run.params["seed"] for run in runs if run.is_whole]
             tally["runs cut off while being written, and so never used"] += len(runs) - len(seeds)
             tally["trials missing after one more sweep"] += TRIALS - len(set(seeds))
             tally["trials recorded twice"] += len(seeds) - len(set(seeds))
-    print("| outcome | count |\n| --- | --- |")
-    print("\n".join(f"| {outcome} | {count} |" for outcome, count in tally.items()))
+    print_table(["outcome", "count"], tally.items())
 
 
 if __name__ == "__main__":

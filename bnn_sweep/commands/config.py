@@ -46,6 +46,7 @@ class Config:
 
     run: tuple[str, ...] = ()
     network: Path | None = None
+    input_levels: tuple[float, ...] = ()
     false_positive_rate: float | None = None
     out: Path | None = None
     limit: int = 50

@@ -14,7 +14,7 @@ def main(request: Request) -> None:
     if config.network is None:
         raise UserError("Say which network with network=PATH.")
     dataset = app_dataset(config)
-    source = file_source(config.network, dataset)
+    source = file_source(config.network, config.input_levels, dataset)
     with progress("Compiling"):
         run = record_import(Store.open(create=True), config.network, source, config.app or "imported", dataset)
     show_runs([run], config.limit)

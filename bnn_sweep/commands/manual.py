@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 FILTERS = ("backend", "recipe", "seed", "model.layers", "model.neurons", "data.seed", "data.encoder")
 AMONG = ("app", *FILTERS)
+NETWORK = ("network", "input_levels")
 CIRCUIT = ("target", "optimize", "pipeline.")
 
 
@@ -50,7 +51,7 @@ COMMANDS = {
         "write a checked circuit",
         (
             "run",
-            "network",
+            *NETWORK,
             "out",
             "budget.",
             "false_positive_rate",
@@ -70,7 +71,7 @@ COMMANDS = {
     "synth": Command(
         "synth",
         "synthesise runs, and log their LUTs, delay and power",
-        ("run", "network", "out", "budget.", "synth.", "style", "launcher.", *CIRCUIT, *AMONG),
+        ("run", *NETWORK, "out", "budget.", "synth.", "style", "launcher.", *CIRCUIT, *AMONG),
         ("synth run=best", "synth run=all +app=hep synth=vivado synth.jobs=4", "synth run=best synth=nextpnr"),
     ),
     "collect": Command(
@@ -82,13 +83,13 @@ COMMANDS = {
     "predict": Command(
         "predict",
         "write the circuit's answer for each row of a table",
-        ("run", "network", "out", "budget.", "false_positive_rate", "data.", *AMONG),
+        ("run", *NETWORK, "out", "budget.", "false_positive_rate", "data.", *AMONG),
         ("predict run=best data.path=new.csv out=answers.csv",),
     ),
     "import": Command(
         "import_network",
         "record a network that was trained elsewhere as a run",
-        ("network", "app", "data."),
+        (*NETWORK, "app", "data."),
         ("import network=model.onnx", "import network=published/imaging +app=imaging"),
     ),
     "figures": Command(

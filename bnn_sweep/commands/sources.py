@@ -24,7 +24,7 @@ def one_source(request: Request) -> Source:
             "false_positive_rate is chosen on a run's validation rows, so it needs run=. "
             "An exported network.json already holds the moved threshold.",
         )
-        return file_source(config.network, app_dataset(config))
+        return file_source(config.network, config.input_levels, app_dataset(config))
 
     from bnn_sweep.tracking.store import Store
     from bnn_sweep.workflows.run_source import choose_run, source_of_run
@@ -34,10 +34,10 @@ def one_source(request: Request) -> Source:
     return source_of_run(store, run, config.false_positive_rate)
 
 
-def file_source(path: Path, dataset: Dataset | None) -> Source:
+def file_source(path: Path, input_levels: tuple[float, ...], dataset: Dataset | None) -> Source:
     from bnn_sweep.workflows.file_source import source_of_file
 
-    source = source_of_file(path, dataset)
+    source = source_of_file(path, input_levels, dataset)
     if source.facts["import_check"]:
         console.print(source.facts["import_check"])
     if dataset and source.rows is None:

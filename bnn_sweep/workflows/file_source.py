@@ -9,9 +9,9 @@ from bnn_sweep.ir.encoder import Encoder
 from bnn_sweep.workflows.source import Source, sample_rows
 
 
-def source_of_file(path: Path, dataset: Dataset | None = None) -> Source:
+def source_of_file(path: Path, input_levels: tuple[float, ...], dataset: Dataset | None) -> Source:
     """A network of bare bits takes a data set's encoder where that makes one bit of each column, and as many."""
-    imported = read_network(path)
+    imported = read_network(path, input_levels or None)
     network, facts = imported.network, {"network": path.name, "import_check": imported.check}
     if dataset is None:
         return Source(network, None, facts)

@@ -24,6 +24,7 @@ from bnn_sweep.workflows.source import SAMPLE_ROWS
 def load(
     path: str | PathLike[str] | None = None,
     *,
+    input_levels: tuple[float, float] | None = None,
     run: str | None = None,
     app: str | None = None,
     budget_luts: int | None = None,
@@ -34,7 +35,7 @@ def load(
     require((path is None) != (run is None), 'Give load a path, or run="best" or a run\'s ID, but not both.')
     if path is not None:
         require(false_positive_rate is None, "false_positive_rate is chosen on a run's validation rows: give run=.")
-        return load_network(Path(path))
+        return load_network(Path(path), input_levels)
 
     from bnn_sweep.tracking.store import Store
     from bnn_sweep.workflows.run_source import choose_run, source_of_run
