@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bnn_sweep.compiler.logic import Function, simplify
 from bnn_sweep.compiler.tables import BUFFER, compose, variables
@@ -27,7 +27,7 @@ def collapse(cells: Sequence[Lut | Carry4], outputs: Sequence[Net], lut_inputs: 
     graph = _Graph(live, outputs, lut_inputs)
     while sum(graph.absorb(net) or graph.flatten_cone(net) for net in list(graph.luts) if net in graph.luts):
         pass
-    kept = [graph.luts.get(cell.output) if isinstance(cell, Lut) else graph.rewired(cell) for cell in live]
+    kept = [graph.luts.get(cell.output) if isinstance(cell, Lut) else cell for cell in live]
     outputs = tuple(map(graph.source, outputs))
     live, cut_off = _sweep([cell for cell in kept if cell], outputs)
     return Collapsed(live, outputs, graph.absorbed, unused + cut_off)
@@ -66,7 +66,7 @@ class _Graph:
         self.absorbed: list[Lut] = []
         self._lut_inputs = lut_inputs
         self._on_chains = {net for cell in cells if isinstance(cell, Carry4) for net in cell.inputs}
-        self._pinned = {*outputs, *self._on_chains}
+        self._outputs = set(outputs)
         self._copies: dict[Net, Net] = {}
         self._readers: dict[Net, set[Net]] = defaultdict(set)
         alike: dict[tuple[Net, ...], list[Net]] = defaultdict(list)
@@ -82,19 +82,16 @@ class _Graph:
         """The net itself, or the constant or net that it has turned out to copy."""
         return self.source(self._copies[net]) if net in self._copies else net
 
-    def rewired(self, cell: Carry4) -> Carry4:
-        selects, data = tuple(map(self.source, cell.selects)), tuple(map(self.source, cell.data))
-        return replace(cell, carry_in=self.source(cell.carry_in), selects=selects, data=data)
-
     def absorb(self, net: Net) -> bool:
         """Merge one LUT into each of its readers."""
         lut, readers = self.luts[net], sorted(self._readers[net])
-        if not lut.inputs or (len(lut.inputs) == 1 and lut.table == BUFFER and net not in self._on_chains):
-            self._copies[net] = lut.inputs[0] if lut.inputs else (ZERO, ONE)[lut.table]
-            if net in self._pinned:
-                self._pinned.add(self._copies[net])
-        elif net in self._pinned or not readers or not all(self._fits(reader, [net]) for reader in readers):
+        is_copy = not lut.inputs or (len(lut.inputs) == 1 and lut.table == BUFFER)
+        may_go = is_copy if net in self._outputs else readers
+        if not may_go or net in self._on_chains or not all(self._fits(reader, [net]) for reader in readers):
             return False
+        if net in self._outputs:
+            self._copies[net] = lut.inputs[0] if lut.inputs else (ZERO, ONE)[lut.table]
+            self._outputs.add(self._copies[net])
         self._merge([net], readers)
         return True
 
@@ -103,7 +100,7 @@ class _Graph:
         cone, leaves, fitting = [], set(self.luts[root].inputs), 0
         while len(cone) < LARGEST_CONE:
             inside = {root, *cone}
-            private = [n for n in leaves if n in self.luts and n not in self._pinned and self._readers[n] <= inside]
+            private = [net for net in leaves if self._is_movable(net) and self._readers[net] <= inside]
             if not private:
                 break
             cone.append(min(private, key=lambda net: (len(leaves.union(self.luts[net].inputs)), net)))
@@ -117,6 +114,9 @@ class _Graph:
             self._merge(cone[:fitting], [root])
         return fitting > 0
 
+    def _is_movable(self, net: Net) -> bool:
+        return net in self.luts and net not in self._outputs and net not in self._on_chains
+
     def _leaves(self, root: Net, cone: list[Net]) -> set[Net]:
         leaves = set(self.luts[root].inputs)
         for net in cone:
@@ -126,11 +126,13 @@ class _Graph:
         return leaves
 
     def _fits(self, root: Net, cone: list[Net]) -> bool:
-        """Two LUTs that were made to share a site must still do so."""
+        """Two LUTs that were made to share a site must still do so, and a chain's LUT must stay a LUT."""
         leaves, partner = self._leaves(root, cone), self._partners.get(root)
         if partner in self.luts and partner not in cone and self._lut_inputs > SHARED_SITE_INPUTS:
-            return len(leaves | self._leaves(partner, cone)) <= SHARED_SITE_INPUTS
-        return len(leaves) <= max(self._lut_inputs, len(self.luts[root].inputs))
+            has_room = len(leaves | self._leaves(partner, cone)) <= SHARED_SITE_INPUTS
+        else:
+            has_room = len(leaves) <= max(self._lut_inputs, len(self.luts[root].inputs))
+        return has_room and (root not in self._on_chains or bool(self._function(root, cone)[0]))
 
     def _merge(self, cone: list[Net], roots: list[Net]) -> None:
         for root in roots:

@@ -6,6 +6,7 @@ from bnn_sweep.compiler.argmax import build_argmax
 from bnn_sweep.compiler.collapse import collapse
 from bnn_sweep.compiler.comparators import build_comparator
 from bnn_sweep.compiler.cones import SmallCones
+from bnn_sweep.compiler.copies import copy_busy_luts
 from bnn_sweep.compiler.effort import search_for
 from bnn_sweep.compiler.logic import Logic
 from bnn_sweep.compiler.neurons import build_neurons
@@ -33,6 +34,8 @@ def compile_network(network: Network, options: CompileOptions = DEFAULT_OPTIONS)
     collapsed = collapse(logic.cells, [logic.net(bit) for bit in answer], logic.lut_inputs)
     if logic.has_chains:
         netlist = pair_luts(width, collapsed.cells, collapsed.outputs)
+        if options.optimize == "delay":
+            netlist = copy_busy_luts(netlist, len(logic.times))
     else:
         netlist = Netlist(width, tuple(collapsed.cells), collapsed.outputs)
     lost = tuple(collapsed.absorbed), tuple(collapsed.unused)

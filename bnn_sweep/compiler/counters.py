@@ -55,7 +55,8 @@ GENERIC_SHAPES = (_in_luts(3, 0, 2), HALF_ADDER)
 def count(logic: Logic, shape: Shape, ones: Sequence[Lit], twos: Sequence[Lit] = ()) -> int:
     """Build a counter on bits listed earliest first, and return its index in `logic.sums`."""
     terms = (*((literal, 1) for literal in ones), *((literal, 2) for literal in twos))
-    if shape.on_chain:
+    # With a net or a constant given twice, some digits may be copies of others, which a chain must not have.
+    if shape.on_chain and len({literal >> 1 for literal, _ in terms}) == len(terms):
         start = logic.latest(literal >> 1 for literal, _ in terms)
         digits = _count_on_chain(logic, list(ones), twos)
         for digit, delay in zip(digits, shape.delays, strict=True):

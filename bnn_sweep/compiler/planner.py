@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import log
 
 from bnn_sweep.compiler.counters import Shape
-from bnn_sweep.compiler.endings import HALVING_NS, Draft, Ending, Leave, Number, Times, lateness
+from bnn_sweep.compiler.endings import HALVING_NS, Draft, Ending, Leave, Times, lateness
 
 Step = Shape | Leave
 TALL = 11  # a column of this height is worth only the widest counters
@@ -29,14 +29,14 @@ def plan(columns: tuple[Times, ...], constant: int, ending: Ending, search: Sear
         by_height = defaultdict(list)
         for draft in drafts:
             by_height[len(draft.columns[0])].append(draft)
-        drafts, needed = [], ending.width - column if isinstance(ending, Number) else None
+        drafts = []
         while by_height:
             height = max(by_height)
             shapes = [shape for shape in search.shapes if _suits(shape, height, search.shapes[0])]
             for draft in _best(by_height.pop(height), search, search.beam if height < 2 * TALL else 1):
                 for shape in shapes:
                     if shape.twos <= len(draft.columns[1]):
-                        by_height[height - shape.ones + 1].append(_count(draft, shape, needed))
+                        by_height[height - shape.ones + 1].append(_count(draft, shape))
                 for after in ending.ways_on(draft, column):
                     (drafts if after.columns else complete).append(after)
         column += 1
@@ -69,20 +69,18 @@ def _best(drafts: list[Draft], search: Search, beam: int) -> list[Draft]:
     return ranked[:beam]
 
 
-def _count(draft: Draft, shape: Shape, needed: int | None) -> Draft:
-    """Digits beyond those `needed` lie above the result, and are not built."""
+def _count(draft: Draft, shape: Shape) -> Draft:
     low, middle, high, *above = draft.columns
     taken = low[: shape.ones] + middle[: shape.twos]
     start = max(taken)
-    digits = [start + delay for delay in shape.delays[:needed]]
+    digits = [start + delay for delay in shape.delays]
     columns = (
         tuple(sorted([*low[shape.ones :], digits[0]])),
-        tuple(sorted([*middle[shape.twos :], *digits[1:2]])),
+        tuple(sorted([*middle[shape.twos :], digits[1]])),
         tuple(sorted([*high, *digits[2:]])),
         *above,
     )
     constant = draft.constant & ~1 if shape.has_room else draft.constant
     bits = draft.bits - len(taken) + len(digits)
     late = draft.lateness - lateness(taken) + lateness(digits)
-    luts = shape.luts if shape.on_chain or len(digits) == len(shape.delays) else shape.luts * 2 // len(shape.delays)
-    return Draft(draft.luts + luts, columns, constant, bits, late, *draft[5:9], (shape, draft.steps))
+    return Draft(draft.luts + shape.luts, columns, constant, bits, late, *draft[5:9], (shape, draft.steps))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bnn_sweep.compiler.copies import READERS_PER_COPY
 from bnn_sweep.compiler.counters import FAST_SIX, FULL_ADDER, SEVEN, SIX, Shape, count
 from bnn_sweep.compiler.heap import Heap
 from bnn_sweep.compiler.logic import TYPICAL_WIRE_NS, Logic
@@ -102,5 +103,7 @@ def share_counters(logic: Logic, heaps: Sequence[Heap]) -> None:
 
 
 def _load(logic: Logic, literals: Sequence[Lit], pins: int) -> None:
+    """Tell the planner of the wires that many readers make slow."""
+    pins = min(pins, 2 * READERS_PER_COPY) if logic.options.optimize == "delay" else pins
     for literal in literals:
         logic.settles(literal, logic.time(literal) + wire_ns(pins) - TYPICAL_WIRE_NS)

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from bnn_sweep.ir.certificate import Certificate, Lit
 from bnn_sweep.ir.layers import TABLE_INPUTS
-from bnn_sweep.ir.netlist import FIRST_INPUT, ONE, ZERO, Net, Netlist
+from bnn_sweep.ir.netlist import FIRST_INPUT, ONE, ZERO, DualLut, Lut, Net, Netlist
 from bnn_sweep.support.errors import CheckError
 from bnn_sweep.verilog.proof.diagrams import Algebra, Function, TooLargeError, algebra
 from bnn_sweep.verilog.proof.gates import Gate, gates_of
@@ -17,6 +17,7 @@ from bnn_sweep.verilog.proof.meanings import look_up
 
 Meaning = Callable[[Algebra, list[Function]], Sequence[Function]]
 DERIVATION_DEPTH = 4
+WIRE = 0b10
 
 
 class _LeavesCutError(Exception):
@@ -43,6 +44,18 @@ class Circuit:
             if net in self._gates or net < self._inputs.stop:
                 raise CheckError(f"Net {net} has two drivers.")
             self._gates[net] = gate
+        self._see_through_copies(netlist)
+
+    def _see_through_copies(self, netlist: Netlist) -> None:
+        """A gate with the table and inputs of an earlier one is a wire from it, and no cut stops there."""
+        first: dict[Gate, Net] = {}
+        original: dict[Net, Net] = {}
+        for net in (net for cell in netlist.cells if isinstance(cell, Lut | DualLut) for net in cell.outputs):
+            sources, table = self._gates[net]
+            original[net] = first.setdefault((tuple([original.get(each, each) for each in sources]), table), net)
+            if original[net] != net:
+                self._gates[net] = (original[net],), WIRE
+                self._absorbed.add(net)
 
     def computes(self, inputs: Sequence[Lit], outputs: Sequence[Lit], meaning: Meaning) -> bool:
         """Whether the outputs always equal the meaning of the inputs. Diagrams test the first input first."""
