@@ -32,7 +32,8 @@ def test_dumps_are_known_by_their_folder_or_one_of_their_files(tmp_path, given):
 
 def test_what_is_no_network_is_refused(tmp_path):
     assert refusal(tmp_path) == f"PATH is a folder without a network that can be read. Give {FORMATS}."
-    assert refusal(path := tmp_path / "model") == f"PATH cannot be read: No such file or directory. Give {FORMATS}."
+    path = tmp_path / "model"
+    assert refusal(path) == f"PATH cannot be read: No such file or directory. Give {FORMATS}."
     for content in (b"", b"a,b\n1,2\n", pickle.dumps([1, 2])):
         path.write_bytes(content)
         assert refusal(path) == f"PATH is in no format that is read. Give {FORMATS}."
