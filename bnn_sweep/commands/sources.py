@@ -27,11 +27,14 @@ def one_source(request: Request) -> Source:
         return file_source(config.network, config.input_levels, app_dataset(config))
 
     from bnn_sweep.tracking.store import Store
-    from bnn_sweep.workflows.run_source import choose_run, source_of_run
+    from bnn_sweep.workflows.run_source import choose_run, power_facts, source_of_run
 
     store = Store.open()
     run = choose_run(store, config.run, request.among, config.export_options, config.false_positive_rate)
-    return source_of_run(store, run, config.false_positive_rate)
+    source = source_of_run(store, run, config.false_positive_rate)
+    if config.false_positive_rate is None:
+        source.facts.update(power_facts(run, config.export_options))
+    return source
 
 
 def file_source(path: Path, input_levels: tuple[float, ...], dataset: Dataset | None) -> Source:

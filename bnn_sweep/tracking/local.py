@@ -1,5 +1,6 @@
 """The default store: a SQLite file and its artifacts, in `mlruns/` under the working folder."""
 
+import logging
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ def sqlite_uri(database: Path) -> str:
 
 def create_database(database: Path) -> None:
     """Build it aside and move it in whole, so that neither a kill nor a second sweep meets half a schema."""
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.ERROR)  # where MLflow was imported before us
     database.parent.mkdir(exist_ok=True)
     with FileLock(database.with_suffix(".lock")):
         if not database.exists():

@@ -86,6 +86,14 @@ def source_of_run(store: Store, run: Run, false_positive_rate: float | None = No
     return Source(moved, rows, facts | asked | asdict(point))
 
 
+def power_facts(run: Run, options: ExportOptions) -> dict[str, Any]:
+    """Vivado's power for the circuit that these options give, if the run has it."""
+    prefix = "_".join(filter(None, ["vivado", options.variant]))
+    if f"{prefix}_power_w" not in run.metrics:
+        return {}
+    return {"power_w": run.metrics[f"{prefix}_power_w"], "power_source": run.tags.get(f"{prefix}_source")}
+
+
 def _cost(store: Store, run: Run, options: ExportOptions, false_positive_rate: float | None) -> tuple[float, float]:
     if options.variant or false_positive_rate is not None:
         from bnn_sweep.ir.cost import measure

@@ -118,6 +118,8 @@ def test_a_job_is_left_for_another_machine_and_collected(stocked, monkeypatch):
     succeed("collect", "job=job")
     assert (report("job")["luts"], report("job")["power_w"]) == (None, 0.118)
     assert stored(run.id).metrics["vivado_power_w"] == 0.118
+    succeed("export", f"run={run.id}")
+    assert (report("circuit")["power_w"], "Vivado 2020.1" in report("circuit")["power_source"]) == (0.118, True)
 
 
 def test_an_imported_network_is_a_run_but_no_trial(workspace):

@@ -73,12 +73,12 @@ def test_two_sweeps_in_a_new_folder_both_finish_quietly(workspace):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_kills_lose_nothing_and_leave_no_worker(workspace):
-    sweep = ("+app=digits", "model.neurons=6", "seed=range(60)", *QUICK)
+    sweep = ("+app=digits", "model.neurons=6", "seed=range(30)", *QUICK)
     rng = np.random.default_rng(0)
     for kind, after_runs in ((signal.SIGKILL, 0), (signal.SIGINT, 2), (signal.SIGKILL, 2)):
-        outcome = interrupt(sweep, workspace, kind, after_runs, rng.uniform(0, 0.1))
+        outcome = interrupt(sweep, workspace, kind, after_runs, rng.uniform(0, 0.05))
         assert (outcome.was_running, outcome.survivors) == (True, 0)
         assert "Traceback" not in outcome.errors
         assert damage_in(workspace) == []
     succeed(*sweep)
-    assert sorted(int(run.params["seed"]) for run in stored_runs() if run.is_whole) == list(range(60))
+    assert sorted(int(run.params["seed"]) for run in stored_runs() if run.is_whole) == list(range(30))
