@@ -15,7 +15,7 @@ from bnn_sweep.training.lut.search import Search
 from bnn_sweep.training.lut.shape import Shape
 from bnn_sweep.training.lut.vote import circuit_cost, vote_cost
 
-Q = dict(st=24, r0=4000, r1=40000, grow=0.3, al=1.0, al1=1.0, roots=3, roots1=3, vis=300, fin=6)
+Q = dict(st=24, r0=6000, r1=40000, grow=0.3, al=0.7, al1=0.9, roots=3, roots1=3, vis=300, fin=6)
 
 
 @dataclass(frozen=True)

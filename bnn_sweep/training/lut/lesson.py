@@ -48,11 +48,13 @@ def _prepare(problem: Problem, spec: LutSpec, teacher: Teacher) -> Lesson:
     drawn = draw(weights, count, rng)
     # With enough real rows there is no need to invent any.
     strength = spec.noise * float(np.clip(count * np.sum(weights**2) / 8 - 1 / 8, 0, 1))
-    perturber = Perturber(problem.encoder, train.codes)
+    used, drawn = np.unique(drawn, return_inverse=True)
+    originals = train.codes[used]
+    perturber = Perturber(problem.encoder, originals, teacher.scaler, rng) if strength else None
     packed = np.empty((count, len(inputs.costs) // 64), np.uint64)
     labels, stakes = np.empty(count, np.int32), np.empty(count, np.float32)
     for rows in row_batches(count, max(train.codes.shape[1] // 4, teacher.classes, 64)):
-        codes = perturber.perturb(drawn[rows], strength, rng)
+        codes = perturber.perturb(drawn[rows], strength, rng) if perturber else originals[drawn[rows]]
         probabilities = teacher.probabilities(codes)
         second, first = np.sort(probabilities, axis=1)[:, -2:].T
         packed[rows], labels[rows], stakes[rows] = inputs.pack(codes), probabilities.argmax(axis=1), first - second

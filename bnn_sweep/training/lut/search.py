@@ -10,7 +10,7 @@ from bnn_sweep.training.lut.graph import Graph
 from bnn_sweep.training.lut.lesson import Lesson
 from bnn_sweep.training.lut.perturbation import draw
 
-P = dict(floor=0.02, power=0.5, extra=0.04, fill=4, push=0.25, twin=0.3, step=0.15, visits=24)
+P = dict(floor=0.02, power=0.5, extra=0.02, fill=4, push=0.25, twin=0.3, step=0.15, visits=24)
 REVIEW_ROWS = 16_000
 
 

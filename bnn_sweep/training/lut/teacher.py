@@ -1,7 +1,8 @@
 """The unconstrained model whose answers the tables learn: boosted trees, a float network, or a blend of both."""
 
 import warnings
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,10 @@ LINEAR_WIDTH = 6  # wider numbers are replaced by their ranks
 MAX_CATEGORIES = 32
 MAX_ROWS, MAX_CELLS = 200_000, 50_000_000
 TREE_CELL_VISITS, MAX_TREES, MIN_ROUNDS, MAX_ROUNDS = 2e9, 800, 25, 300
-NETWORK_ROUNDS, AVERAGED_ROUNDS = 16, 6
-BLEND_MARGIN = 0.01  # a second model must cut the validation loss by this share to be worth its time
+NETWORK_ROUNDS = 24
+WIDE = 128  # columns
+LEAST_CHANCE = 1e-3  # keeps one wrong label from deciding a loss
+LOSS_NOISE = 0.01  # validation losses within this share of each other count as equal
 
 
 class Scaler:
@@ -79,25 +82,25 @@ def fit_teacher(problem: Problem, kind: TeacherKind) -> Teacher:
         _sample(problem.valid, problem.balanced, limit, rng),
     )
     scaler, classes = Scaler(problem.encoder, train.codes), len(problem.classes)
-    columns, seen = scaler(train.codes), np.unique(train.labels)
-    if len(seen) < 2:
-        return Teacher(scaler, classes, ((1.0, DummyClassifier().fit(columns, train.labels)),))
-    trees_per_round = 1 if len(seen) == 2 else len(seen)
-    rounds = int(min(MAX_ROUNDS, min(MAX_TREES, TREE_CELL_VISITS / columns.size) / trees_per_round))
+    train, valid = (replace(rows, codes=scaler(rows.codes)) for rows in (train, valid))
+    seen = len(np.unique(train.labels))
+    if seen < 2:
+        return Teacher(scaler, classes, ((1.0, DummyClassifier().fit(train.codes, train.labels)),))
+    rounds = int(min(MAX_ROUNDS, min(MAX_TREES, TREE_CELL_VISITS / train.codes.size) / (1 if seen == 2 else seen)))
+    # On hundreds of single bits, boosting is slow and seldom adds to the network.
+    trees_pay = rounds >= MIN_ROUNDS and not WIDE < len(problem.encoder.ports) == problem.encoder.width
     models = []
     with warnings.catch_warnings(action="ignore"):
         if kind != "trees":
-            models.append(_fit_network(columns, train, rng))
-        if kind == "trees" or (kind == "both" and rounds >= MIN_ROUNDS):
-            models.append(_fit_trees(columns, train, scaler(valid.codes), valid, max(MIN_ROUNDS, rounds)))
-    alone = [Teacher(scaler, classes, ((1.0, model),)) for model in models]
+            models.append(_fit_network(train, valid, rng))
+        if kind == "trees" or (kind == "both" and trees_pay):
+            models.append(_fit_trees(train, valid, max(MIN_ROUNDS, rounds)))
     if len(models) == 1:
-        return alone[0]
-    first, second = (each.probabilities(valid.codes)[np.arange(len(valid)), valid.labels] for each in alone)
-    shares = np.linspace(0, 1, 5)
-    losses = -np.log(np.outer(shares, first) + np.outer(1 - shares, second) + 1e-4) @ valid.weights
-    share = shares[np.argmin(losses * (1 - BLEND_MARGIN * (shares % 1 == 0)))]
-    return Teacher(scaler, classes, tuple(pair for pair in zip((share, 1 - share), models, strict=True) if pair[0]))
+        return Teacher(scaler, classes, ((1.0, models[0]),))
+    shares = np.array([[2, 2], [1, 3], [3, 1], [0, 4], [4, 0]]) / 4
+    losses = -np.log(shares @ [_chances(model, valid) for model in models] + LEAST_CHANCE) @ valid.weights
+    evenest = shares[np.argmax(losses <= losses.min() + LOSS_NOISE * abs(losses.min()))]
+    return Teacher(scaler, classes, tuple(pair for pair in zip(evenest, models, strict=True) if pair[0]))
 
 
 def _sample(rows: Rows, balanced: bool, limit: int, rng: np.random.Generator) -> Rows:
@@ -109,30 +112,41 @@ def _sample(rows: Rows, balanced: bool, limit: int, rng: np.random.Generator) ->
     return Rows(rows.codes[kept], rows.labels[kept], weights * len(kept) / (weights.sum() or 1))
 
 
-def _fit_trees(columns: Floats, train: Rows, valid_columns: Floats, valid: Rows, rounds: int) -> Any:
+def _fit_trees(train: Rows, valid: Rows, rounds: int) -> Any:
     known = np.isin(valid.labels, train.labels)
     stops = bool(known.any())
     model = HistGradientBoostingClassifier(
         max_iter=rounds, min_samples_leaf=int(np.clip(len(train) // 50, 1, 20)), early_stopping=stops, random_state=0
     )
-    watched = {"X_val": valid_columns[known], "y_val": valid.labels[known], "sample_weight_val": valid.weights[known]}
+    watched = {"X_val": valid.codes[known], "y_val": valid.labels[known], "sample_weight_val": valid.weights[known]}
     weights = train.weights if np.ptp(train.weights) > 1e-9 else None  # binning is slow with weights
-    return model.fit(columns, train.labels, weights, **(watched if stops else {}))
+    return model.fit(train.codes, train.labels, weights, **(watched if stops else {}))
 
 
-def _fit_network(columns: Floats, train: Rows, rng: np.random.Generator) -> Any:
-    """Train on rows with swapped cells, and average the weights of the last rounds."""
-    width = columns.shape[1]
-    hidden = (256, 128) if width > 128 else (128, 64)
+def _fit_network(train: Rows, valid: Rows, rng: np.random.Generator) -> Any:
+    """Train on rows with swapped cells, and keep the running average of the weights that validates best."""
+    columns, width = train.codes, train.codes.shape[1]
+    hidden = (256, 128) if width > WIDE else (128, 64)
     model = MLPClassifier(hidden, batch_size=256, learning_rate_init=3e-3, alpha=1e-3, shuffle=False, random_state=0)
-    rows_per_round, swap_rate = int(np.clip(1.5 * len(train), 8192, 80_000)), min(0.15, width / 600)
-    seen, history = np.unique(train.labels), []
-    for _ in range(NETWORK_ROUNDS):
+    rows_per_round, swap_rate = int(np.clip(len(train), 2048, 50_000)), min(0.15, width / 600)
+    seen, average, best, best_loss = np.unique(train.labels), None, None, np.inf
+    for done in range(NETWORK_ROUNDS):
         drawn = draw(train.weights, rows_per_round, rng)
         for batch in row_batches(len(drawn), width):
             rows = drawn[batch]
-            model.partial_fit(swap_cells(columns, rows, swap_rate, rng), train.labels[rows], classes=seen)
-        history.append([array.copy() for array in (*model.coefs_, *model.intercepts_)])
-    for index, array in enumerate((*model.coefs_, *model.intercepts_)):
-        array[:] = np.mean([arrays[index] for arrays in history[-AVERAGED_ROUNDS:]], axis=0)
-    return model
+            strangers = columns[rng.integers(len(columns), size=len(rows))]
+            model.partial_fit(swap_cells(columns[rows], strangers, swap_rate, rng), train.labels[rows], classes=seen)
+        average = average or deepcopy(model)
+        for mean, latest in zip(average.coefs_ + average.intercepts_, model.coefs_ + model.intercepts_, strict=True):
+            mean += (latest - mean) * (3 / (done + 3))
+        loss = -np.log(_chances(average, valid) + LEAST_CHANCE) @ valid.weights
+        if loss <= best_loss * (1 + LOSS_NOISE):
+            best, best_loss = deepcopy(average), min(loss, best_loss)
+    return best
+
+
+def _chances(model: Any, rows: Rows) -> Floats:
+    """The probability that the model gives each row's label."""
+    if not len(rows):
+        return np.empty(0)
+    return np.sum(model.predict_proba(rows.codes) * (model.classes_ == rows.labels[:, None]), axis=1)
