@@ -4,6 +4,7 @@ No quantiser is recognised by name. A signal is binary if it takes at most two v
 its neuron can reach, and weights are ternary if a neuron's non-zero ones all have one size.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from bnn_sweep.ir.folding import DenseLayer, fold_network
 from bnn_sweep.ir.network import Network
 from bnn_sweep.support.errors import require
 
-USUAL_LEVELS = (-1.0, 1.0), (0.0, 1.0), (0.0, 255.0)
+USUAL_LEVELS = (0.0, 1.0), (-1.0, 1.0), (0.0, 255.0)
 LEVELS_ADVICE = "If its inputs take only two values, name them, as in input_levels=[0,1]"
 
 
@@ -63,7 +64,7 @@ class Converted:
     def outputs(self, x: Bits) -> Floats:
         """The source's last step's values, worked out from the network's own last hidden layer."""
         signs = self.network.signals(x)[:, self.network.output.inputs].astype(np.float32) * 2 - 1
-        return self.stages[-1].values(signs @ self.stages[-1].weights.T)
+        return self.stages[-1].values(np.asarray(signs @ self.stages[-1].weights.T, np.float32))
 
 
 def convert(chain: Chain, levels: Levels | None = None) -> Converted:
@@ -102,11 +103,11 @@ def _usual_levels(steps: Sequence[Elementwise], width: int) -> Levels:
         if step.multibit:
             raise refusal(step.layer, "it reads inputs of more than one bit", LEVELS_ADVICE)
     images = {levels: _preprocessed(steps, levels, width) for levels in USUAL_LEVELS}
-    for levels, image in images.items():
-        if np.allclose(image.T, (-1, 1), atol=1e-6) or np.allclose(image.T, (0, 1), atol=1e-6):
+    for wanted, (levels, image) in itertools.product(((-1, 1), (0, 1)), images.items()):
+        if np.allclose(image.T, wanted, atol=1e-6):
             return levels
-    for levels, (low, high) in images.items():
-        if (low != high).all():
+    for levels in sorted(images):
+        if (images[levels][0] != images[levels][1]).all():
             return levels
     raise refusal(steps[-1].layer, "it does not say what values its inputs take", LEVELS_ADVICE)
 

@@ -70,7 +70,7 @@ def read_keras_archive(path: Path) -> KerasModel:
         for entry in entries:
             key = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", entry["class_name"]).lower()
             names = [f"{folder}{key}{f'_{seen[key]}' if seen[key] else ''}/vars" for folder in folders]
-            group = next((file[name] for name in names if name in file), {})
+            group: Any = next((file[name] for name in names if name in file), {})
             layers.append(_layer(entry, [group[str(index)] for index in range(len(group))]))
             seen[key] += 1
         return KerasModel(shape, layers)

@@ -93,7 +93,10 @@ def test_the_tutorial_network_agrees_with_its_circuit(tmp_path, dynamo, weight_b
     model = FC(10, weight_bits, 1, 1, 1, [12, 8], (4, 6))
     imported = read_network(exported(model, pixels, tmp_path, dynamo))
     assert (imported.format, imported.checked) == ("qonnx", True)
-    assert imported.check.endswith("The network agrees with qonnx's executor on 4,096 rows.")
+    assert imported.check == (
+        "Bit i of x is the model's input i: 0 stands for 0 and 1 for 1 (input_levels). "
+        "The network agrees with qonnx's executor on 4,096 rows."
+    )
     x = (pixels >= 0.5).reshape(500, -1).astype(np.uint8)
     assert simulated_answers(imported.network, x, tmp_path) == answers(model, pixels)
 

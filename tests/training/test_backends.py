@@ -1,5 +1,6 @@
 """One suite for both dense backends."""
 
+import gc
 import importlib
 import os
 import signal
@@ -137,6 +138,18 @@ def test_ctrl_c_stays_an_interrupt(train):
     with pytest.raises(KeyboardInterrupt):
         train(prototypes(), advance=lambda _: signal.default_int_handler(signal.SIGINT, None))
     assert signal.getsignal(signal.SIGINT) is handler
+
+
+def test_larq_trials_do_not_pile_up_graphs():
+    needs.module("larq")
+    from bnn_sweep.training.larq.backend import train
+
+    graphs = []
+    for _ in range(3):
+        train(prototypes(), MODEL, Recipe(epochs=1, min_steps=0), 0, lambda _: None)
+        gc.collect()
+        graphs.append(sum(type(each).__name__ == "FuncGraph" for each in gc.get_objects()))
+    assert graphs[2] <= graphs[1]
 
 
 def test_without_the_larq_extra_the_error_says_how_to_get_it():

@@ -4,10 +4,12 @@ from bnn_sweep.data.dataset import Problem
 from bnn_sweep.support.progress import Advance
 from bnn_sweep.training.dense.history import History
 from bnn_sweep.training.dense.plan import Plan
+from bnn_sweep.training.larq.memory import releasing_graphs
 from bnn_sweep.training.result import Trained
 from bnn_sweep.training.spec import ModelSpec, Recipe
 
 
+@releasing_graphs()
 def train(problem: Problem, model: ModelSpec, recipe: Recipe, seed: int, advance: Advance) -> Trained:
     """Return the epoch that does best on the validation rows. The fractions given to `advance` add up to 1."""
     from bnn_sweep.training.larq.model import LarqPerceptron
