@@ -7,7 +7,7 @@ import numpy as np
 from bnn_sweep.formats.chain import Chain, refusal
 from bnn_sweep.formats.conversion import Converted
 from bnn_sweep.ir.arrays import Bits, Floats, row_batches
-from bnn_sweep.ir.layers import CountingLayer
+from bnn_sweep.ir.layers import ComparatorLayer, CountingLayer
 from bnn_sweep.ir.network import Network
 from bnn_sweep.support.errors import CheckError
 
@@ -16,14 +16,22 @@ CHECK_ROWS = 4096
 
 def probe_rows(network: Network) -> Bits:
     """Seeded rows. Half are noise of every density, and half lean, more or less, towards or against the weights
-    of a first-layer neuron, so that it is seen on both sides of its threshold however far out that lies."""
+    of a first-layer neuron, so that it is seen on both sides of its threshold however far out that lies.
+    Where the first layer is comparators, that half lies on and beside their constants instead."""
     rng, width, half = np.random.default_rng(0), network.encoder.width, CHECK_ROWS // 2
     pulls = np.ones((CHECK_ROWS, width), np.int8)
     first = (*network.layers, network.output)[0]
     if isinstance(first, CountingLayer):
         pulls[half:, first.inputs] = first.weights[np.arange(half) % len(first)]
     leans = rng.triangular(-0.5, 0, 0.5, (CHECK_ROWS, 1)).astype(np.float32)
-    return (rng.random(pulls.shape, np.float32) < 0.5 + leans * pulls).astype(np.uint8)
+    x = (rng.random(pulls.shape, np.float32) < 0.5 + leans * pulls).astype(np.uint8)
+    if isinstance(first, ComparatorLayer):
+        edges: list[list[int]] = [[port.lowest, port.highest] for port in network.encoder.ports]
+        for test in first.comparators:
+            lowest, highest = edges[test.port][:2]
+            edges[test.port] += [min(max(test.constant + step, lowest), highest) for step in (-1, 0, 1)]
+        x[half:] = network.encoder.to_bits(np.column_stack([rng.choice(codes, half) for codes in edges]))
+    return x
 
 
 def check_conversion(chain: Chain, converted: Converted, run_source: Callable[[Floats], Floats], judge: str) -> None:

@@ -67,7 +67,8 @@ class Converted:
         return self.stages[-1].values(np.asarray(signs @ self.stages[-1].weights.T, np.float32))
 
 
-def convert(chain: Chain, levels: Levels | None = None) -> Converted:
+def convert(chain: Chain, levels: Levels | None = None, features: Features | None = None) -> Converted:
+    """The chain's inputs are the `features`, or else the bits of `x`."""
     preprocessing: list[Elementwise] = []
     groups: list[tuple[Product, list[Elementwise]]] = []
     for step in chain.steps:
@@ -89,7 +90,8 @@ def convert(chain: Chain, levels: Levels | None = None) -> Converted:
     stages.append(_stage(*groups[-1], signal_levels))
     outputs = len(stages[-1].weights)
     dense.append(stages[-1].folded(np.asarray if outputs > 1 else lambda values: chain.is_class_one(values) - 0.5))
-    network = fold_network(Features.plain(Encoder.of_bits(chain.input_width)), dense, range(max(2, outputs)))
+    features = features or Features.plain(Encoder.of_bits(chain.input_width))
+    network = fold_network(features, dense, range(max(2, outputs)))
     return Converted(network, levels, stages)
 
 

@@ -1,23 +1,27 @@
-"""A `Network` as QONNX nodes, and the notes by which it gets its ports and classes back."""
+"""A `Network` as QONNX nodes."""
 
-import json
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from bnn_sweep.formats.comparator_neurons import feature_layers
 from bnn_sweep.formats.qonnx_extra import QONNX_DOMAIN
 from bnn_sweep.formats.qonnx_nodes import QUANTISERS
+from bnn_sweep.formats.qonnx_notes import add_note
 from bnn_sweep.ir.arrays import Integers
-from bnn_sweep.ir.encoder import Encoder
+from bnn_sweep.ir.features import Features
 from bnn_sweep.ir.layers import ArgmaxLayer, ComparatorLayer, ThresholdLayer
 from bnn_sweep.ir.network import Network
-from bnn_sweep.support.errors import UserError, require
+from bnn_sweep.support.errors import require
 
-PRODUCER, PORTS_NOTE = "bnn-sweep", "bnn-sweep ports"
-OPSET, IR_VERSION = 13, 7  # old enough for FINN and hls4ml
+PRODUCER = "bnn-sweep"
+OPSET, IR_VERSION = 13, 7  # what FINN's and hls4ml's older ONNX can open
+NOT_A_CHAIN = (
+    "This network has truth tables or skips a layer, and QONNX is written only for a chain of threshold neurons. "
+    "Train one with backend=lightning."
+)
 
 
 class _Builder:
@@ -37,64 +41,60 @@ class _Builder:
         self.shapes.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
         return name
 
-    def layer(self, name: str, layer: ThresholdLayer | ArgmaxLayer, signs: str, kernel: Integers) -> str:
-        row = (1, len(layer))
-        if kernel.all():
+    def sums(self, name: str, signs: str, kernel: Integers) -> str:
+        if (np.abs(kernel) == 1).all():
             weights = self.add("BipolarQuant", f"{name}_weights", kernel.shape, kernel, 1)
         else:
-            ternary = {"signed": 1, "narrow": 1, "rounding_mode": "ROUND"}
-            weights = self.add("Quant", f"{name}_weights", kernel.shape, kernel, 1, 0, 2, **ternary)
-        sums = self.add("MatMul", f"{name}_sums", row, signs, weights)
+            bits = max(1, int(np.abs(kernel).max())).bit_length() + 1
+            symmetric = {"signed": 1, "narrow": 1, "rounding_mode": "ROUND"}
+            weights = self.add("Quant", f"{name}_weights", kernel.shape, kernel, 1, 0, bits, **symmetric)
+        return self.add("MatMul", f"{name}_sums", (1, kernel.shape[1]), signs, weights)
+
+    def neurons(self, name: str, signs: str, kernel: Integers, bias: Integers) -> str:
+        row = 1, len(bias)
+        biased = self.add("Add", f"{name}_biased", row, self.sums(name, signs, kernel), bias)
+        return self.add("BipolarQuant", name, row, biased, 1)
+
+    def layer(self, name: str, layer: ThresholdLayer | ArgmaxLayer, signs: str, sources: Integers) -> str:
+        """`signs` are the values of the signals numbered `sources`, which rise."""
+        require(np.isin(layer.inputs, sources).all(), NOT_A_CHAIN)
+        kernel = np.zeros((len(sources), len(layer)), np.int16)
+        np.add.at(kernel, np.searchsorted(sources, layer.inputs), layer.weights.T)
         if isinstance(layer, ArgmaxLayer):
-            return self.add("MultiThreshold", name, row, sums, _rank_steps(layer), out_dtype="UINT32", data_layout="NC")
-        # A sum is 2 × matches − fan-in. The result is odd, so no tool's sign of zero matters.
-        bias = layer.fan_in - 2 * np.clip(layer.thresholds, -1, layer.fan_in) - 1
-        return self.add("BipolarQuant", name, row, self.add("Add", f"{name}_biased", row, sums, bias), 1)
+            inputs = self.sums(name, signs, kernel), _rank_steps(layer)
+            return self.add("MultiThreshold", name, (1, len(layer)), *inputs, out_dtype="UINT32", data_layout="NC")
+        # A sum is 2 × matches − fan-in. With this bias it is odd, so no tool's sign of zero matters.
+        return self.neurons(name, signs, kernel, layer.fan_in - 2 * np.clip(layer.thresholds, -1, layer.fan_in) - 1)
 
 
 def build_model(network: Network) -> onnx.ModelProto:
-    layers, width = _counting_layers(network), network.encoder.width
-    builder, sources = _Builder(), range(width)
-    signs = builder.add("BipolarQuant", "signs", (1, width), "x", 1)
-    for index, (layer, start) in enumerate(zip(layers, network.starts, strict=True)):
-        require(
-            len(set(layer.inputs.tolist()) & set(sources)) == len(layer.inputs),
-            f"Layer {index + 1} reads past the layer before it, and QONNX is written only for a chain of layers. "
-            "Export a network that the lightning or larq backend trained.",
-        )
-        kernel = np.zeros((len(sources), len(layer)), np.int8)
-        kernel[layer.inputs - sources.start] = layer.weights.T
-        signs = builder.layer("output" if layer is network.output else f"layer{index + 1}", layer, signs, kernel)
-        sources = range(start, start + len(layer))
+    builder, width, features = _Builder(), network.encoder.width, _features(network)
+    signs, sources = builder.add("BipolarQuant", "signs", (1, width), "x", 1), features.signals
+    if len(features.comparators):
+        for name, (kernel, bias) in zip(("digits", "features"), feature_layers(features), strict=True):
+            signs = builder.neurons(name, signs, kernel, bias)
+    for index, (layer, start) in enumerate(zip(network.layers, network.starts, strict=False)):
+        if isinstance(layer, ThresholdLayer):
+            signs = builder.layer(f"layer{index + 1}", layer, signs, sources)
+            sources = np.arange(start, start + len(layer))
+        else:
+            require(layer is features.comparators or not len(layer), NOT_A_CHAIN)
+    builder.layer("output", network.output, signs, sources)
     x = helper.make_tensor_value_info("x", TensorProto.FLOAT, (1, width))
     *inner, output = builder.shapes
     graph = helper.make_graph(builder.nodes, "bnn", [x], [output], builder.constants, value_info=inner)
     opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(QONNX_DOMAIN, 1)]
     model = helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION, producer_name=PRODUCER)
-    helper.set_model_props(model, {PORTS_NOTE: json.dumps({**network.encoder.to_json(), "classes": network.classes})})
+    add_note(model, features, network.classes)
     return model
 
 
-def with_noted_ports(network: Network, model: onnx.ModelProto) -> Network:
-    """Give back the encoder and the labels of a model that `build_model` made."""
-    for note in model.metadata_props:
-        if note.key == PORTS_NOTE:
-            ports = json.loads(note.value)
-            classes, encoder = tuple(ports.pop("classes")), Encoder.from_json(ports)
-            require(encoder.width == network.encoder.width, "its noted ports do not fit its input. Export it again.")
-            return replace(network, encoder=encoder, classes=classes)
-    return network
-
-
-def _counting_layers(network: Network) -> list[ThresholdLayer | ArgmaxLayer]:
-    layers = [layer for layer in network.layers if isinstance(layer, ThresholdLayer)]
-    if len(layers) < len(network.layers):
-        is_table = any(not isinstance(layer, ThresholdLayer | ComparatorLayer) for layer in network.layers)
-        raise UserError(
-            f"This network has {'truth tables' if is_table else 'comparators on its inputs'}, and QONNX is written "
-            "only for threshold neurons. Train one with backend=lightning data.encoder=binary."
-        )
-    return [*layers, network.output]
+def _features(network: Network) -> Features:
+    first, *later = *network.layers, network.output
+    if not (isinstance(first, ComparatorLayer) and len(first)):
+        return Features.plain(network.encoder)
+    port_bits = sorted(signal for signal in network.reads(later[0]) if signal < network.encoder.width)
+    return Features(network.encoder, tuple(port_bits), first)
 
 
 def _rank_steps(layer: ArgmaxLayer) -> Integers:

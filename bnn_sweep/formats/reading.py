@@ -89,15 +89,14 @@ def _read_qonnx(path: Path, levels: Levels | None) -> Imported:
     require_qonnx()
     import onnx
 
-    from bnn_sweep.formats.qonnx_building import with_noted_ports
     from bnn_sweep.formats.qonnx_graph import Graph
+    from bnn_sweep.formats.qonnx_notes import convert_with_note
 
     graph = Graph(onnx.load(path, "protobuf"))
     chain = graph.chain()
-    converted = convert(chain, levels)
+    converted = convert_with_note(graph.model, chain, levels)
     check_conversion(chain, converted, graph.execute, "qonnx's executor")
-    network = with_noted_ports(converted.network, graph.model)
-    return Imported(network, "qonnx", True, _passed(converted.levels, "qonnx's executor"))
+    return Imported(converted.network, "qonnx", True, _passed(converted.levels, "qonnx's executor"))
 
 
 def _meaning(levels: Levels) -> str:

@@ -8,10 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bnn_sweep.formats.agreement import probe_rows
+from bnn_sweep.formats.comparator_neurons import feature_layers
 from bnn_sweep.formats.qonnx_export import write_qonnx
 from bnn_sweep.formats.qonnx_extra import require_qonnx
 from bnn_sweep.formats.reading import load_network, read_network
 from bnn_sweep.ir.encoder import Encoder, Port
+from bnn_sweep.ir.features import Features
+from bnn_sweep.ir.folding import DenseLayer, fold_network
 from bnn_sweep.ir.layers import ThresholdLayer
 from bnn_sweep.support.errors import CheckError, UserError
 from tests import needs
@@ -240,6 +244,25 @@ def test_a_written_file_passes_qonnxs_cleanup_and_runs_as_it_is(tmp_path, classe
     assert found.tolist() == network.classify_bits(X[:30]).tolist()
 
 
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.sampled_from([3, 20, 62]))
+def test_comparators_of_any_width_are_written_and_read_back(tmp_path_factory, seed, width):
+    source = mixed_network(seed, width)
+    features = Features(source.encoder, (0, 1), source.layers[0])
+    x = probe_rows(source)
+    signs = x.astype(int) * 2 - 1
+    for kernel, bias in feature_layers(features):
+        signs = np.sign(signs @ kernel + bias)
+    assert (signs == source.signals(x)[:, features.signals].astype(int) * 2 - 1).all()
+
+    weights = random_bits(seed, 3, len(features)).astype(np.int8) * 2 - 1
+    network = fold_network(features, [DenseLayer("scores", weights, np.asarray)], "abc")
+    write_qonnx(network, path := tmp_path_factory.mktemp("qonnx") / "model.onnx")
+    again = load_network(path)
+    assert again.layers == network.layers
+    assert again.classify_bits(x).tolist() == network.classify_bits(x).tolist()
+
+
 def test_a_wrong_file_is_not_left_behind(tmp_path, monkeypatch):
     from bnn_sweep.formats import qonnx_building
 
@@ -254,8 +277,8 @@ def test_truth_tables_are_not_written(tmp_path):
     with pytest.raises(UserError) as caught:
         write_qonnx(mixed_network(0), tmp_path / "model.onnx")
     assert str(caught.value) == (
-        "This network has truth tables, and QONNX is written only for threshold neurons. "
-        "Train one with backend=lightning data.encoder=binary."
+        "This network has truth tables or skips a layer, and QONNX is written only for a chain of threshold neurons. "
+        "Train one with backend=lightning."
     )
 
 
