@@ -13,7 +13,7 @@ from bnn_sweep.support.files import staged_file
 
 
 def write_qonnx(network: Network, path: Path) -> int:
-    """Write a chain of threshold layers with its comparators, and return on how many rows qonnx's executor confirmed the file.
+    """Write a chain of threshold layers, and return on how many rows qonnx's executor confirmed the file.
 
     Its input i is +1 where `x[i]` is 1, and −1 otherwise. Two classes have one output, which is +1 for class 1 and
     −1 for class 0. More have a score each: the first of the highest wins. A failed check leaves no file.
