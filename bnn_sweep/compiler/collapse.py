@@ -97,7 +97,8 @@ class _Graph:
 
     def flatten_cone(self, root: Net) -> bool:
         """Merge into one LUT as much as fits of the logic that feeds it alone, where paths part and meet again."""
-        cone, leaves, fitting = [], set(self.luts[root].inputs), 0
+        cone: list[Net] = []
+        leaves, fitting = set(self.luts[root].inputs), 0
         while len(cone) < LARGEST_CONE:
             inside = {root, *cone}
             private = [net for net in leaves if self._is_movable(net) and self._readers[net] <= inside]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from bnn_sweep.compiler.chains import Stage, add, compare
-from bnn_sweep.compiler.counters import HALF_ADDER, Shape, count
+from bnn_sweep.compiler.counters import FAST_SIX, HALF_ADDER, Shape, count
 from bnn_sweep.compiler.endings import Comparison, Ending, Leave, Number, TwoRows
 from bnn_sweep.compiler.logic import Logic
 from bnn_sweep.compiler.planner import Search, Step, plan
@@ -13,6 +13,7 @@ from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Sum, Term, Use
 from bnn_sweep.ir.layers import TABLE_INPUTS
 
 TIME_GRID_NS = 0.05  # heaps that differ by less share a plan
+TALLEST_PLANNED = 1000
 
 
 class Heap:
@@ -110,11 +111,20 @@ class Heap:
                 column += 1
 
     def _plan(self, ending: Ending, search: Search) -> tuple[Step, ...]:
+        self._thin_out(search)
         used = range(max(self.columns, default=0) + 1)
         times = [sorted(map(self.logic.time, self.columns[column])) for column in used]
         first = min((column[0] for column in times if column), default=0.0)
         grid = tuple(tuple([round((t - first) / TIME_GRID_NS) * TIME_GRID_NS for t in each]) for each in times)
         return plan(grid, self.constant, ending, search)
+
+    def _thin_out(self, search: Search) -> None:
+        """Planning takes time in the square of a column's height, so a very tall one first gets plain counters."""
+        shape = FAST_SIX if self.logic.has_chains and self.logic.options.optimize == "delay" else search.shapes[0]
+        while tall := [column for column, bits in self.columns.items() if len(bits) > TALLEST_PLANNED]:
+            bits = self._take(tall[0], len(self.columns[tall[0]]) // shape.ones * shape.ones)
+            for start in range(0, len(bits), shape.ones):
+                self.put_sum(count(self.logic, shape, bits[start : start + shape.ones]), 1 << tall[0])
 
     def _take(self, column: int, bits: int) -> list[Lit]:
         ordered = sorted(self.columns[column], key=self.logic.time)

@@ -9,6 +9,7 @@ from bnn_sweep.compiler.logic import Logic
 from bnn_sweep.compiler.planner import Search
 from bnn_sweep.compiler.sums import Matches, build_heaps, terms_of
 from bnn_sweep.compiler.tables import at_least_table
+from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.certificate import FALSE, TRUE, Lit, Signal, Term
 from bnn_sweep.ir.layers import TABLE_INPUTS, ThresholdLayer
 
@@ -24,7 +25,8 @@ def build_neurons(
     """Build the listed neurons of a layer. `literals` are the network's signals so far."""
     matches = Matches.of(layer, neurons, literals)
     signals: dict[int, Signal] = {}
-    rows, bounds = [], []
+    rows: list[Integers] = []
+    bounds = []
     built: dict[tuple[bytes, int], tuple[int, int]] = {}  # weights and bound → which row, and −1 for its complement
     askers: dict[int, tuple[int, int]] = {}
     for place, row in enumerate(matches.weights):

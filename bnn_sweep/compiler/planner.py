@@ -23,7 +23,8 @@ class Search:
 def plan(columns: tuple[Times, ...], constant: int, ending: Ending, search: Search) -> tuple[Step, ...]:
     """A column lists its bits' times in rising order. A `Leave` among the steps moves on to the next column."""
     times = [time for column in columns for time in column]
-    drafts, complete = [Draft(0, (*columns, (), ()), constant, len(times), lateness(times))], []
+    drafts = [Draft(0, (*columns, (), ()), constant, len(times), lateness(times))]
+    complete: list[Draft] = []
     column = 0
     while drafts:
         by_height = defaultdict(list)

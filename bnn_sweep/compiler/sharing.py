@@ -71,7 +71,7 @@ def _grow(holds: Integers, seed: int, size: int, least_users: int) -> tuple[Inte
         return None
     candidates = candidates[np.argsort(-overlaps[candidates], kind="stable")[:CANDIDATES]]
     columns = rows[:, candidates].astype(np.float32)
-    # A set of users is judged by the literals that would leave most of them, a fourth power standing for "most".
+    # Each row of the beam marks the users that remain, and each row of `free` the candidates not yet taken.
     beam = columns.T[:BEAM]
     free = 1 - np.eye(len(beam), len(candidates), dtype=np.float32)
     for _ in range(size - 2):

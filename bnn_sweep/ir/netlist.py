@@ -99,7 +99,8 @@ class Netlist:
     def classify_bits(self, x: Bits) -> Integers:
         """`y` for each row of bits of `x`, once the registers have settled."""
         values = self.evaluate(x)
-        return sum(unpack_rows(values[net], len(x)).astype(np.int64) << bit for bit, net in enumerate(self.outputs))
+        bits = [unpack_rows(values[net], len(x)).astype(np.int64) << bit for bit, net in enumerate(self.outputs)]
+        return np.sum(bits, axis=0)
 
     def evaluate(self, x: Bits) -> dict[Net, int]:
         """Every net's values, as one integer whose bit r is the value on row r."""

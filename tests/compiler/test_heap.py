@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -6,7 +7,7 @@ from bnn_sweep.compiler.collapse import collapse
 from bnn_sweep.compiler.heap import Heap
 from bnn_sweep.compiler.pairing import pair_luts
 from bnn_sweep.ir.cost import measure
-from tests.compiler.cases import EVERY_OPTION, values_of, vectors, workbench
+from tests.compiler.cases import EVERY_OPTION, checked, values_of, vectors, vote, workbench
 
 WEIGHTS = st.lists(st.sampled_from([1, 1, 1, -1, -1, 2, -2, 3, 8, -13]), min_size=1, max_size=60)
 SETTINGS = st.sampled_from(EVERY_OPTION), st.sampled_from([0.01, 1, 100])
@@ -40,6 +41,11 @@ def test_a_heap_shrinks_to_two_rows_of_the_same_value(weights, options, rate):
     assert max(len(literals) for _, literals in columns) <= 2
     value = sum(values_of(heap.logic, literals, x).sum(axis=1) << place for place, literals in columns)
     assert np.array_equal(value + heap.constant, totals)
+
+
+@pytest.mark.parametrize("options", EVERY_OPTION, ids=str)
+def test_a_column_too_tall_to_plan_is_still_exact(options):
+    checked(vote(1201), options)
 
 
 def test_the_planner_trades_luts_for_delay_at_its_rate():

@@ -49,6 +49,9 @@ class _Proof:
                     if not self._holds(layer, member, signal):
                         yield f"output {member} of layer {depth}"
                     self._proved[start + member] = signal.literal
+        yield from self._output_faults()
+
+    def _output_faults(self) -> Iterator[str]:
         layer, claim = self._network.output, self._certificate.output
         if isinstance(layer, ArgmaxLayer) and isinstance(claim, Match):
             matches_of = partial(self._matches, layer)

@@ -12,7 +12,9 @@ from bnn_sweep.support.errors import CheckError
 from bnn_sweep.verilog.proof.diagrams import algebra
 from bnn_sweep.verilog.proof.meanings import binary_sum, look_up, reaches
 from bnn_sweep.verilog.proof.prove import prove
-from tests.compiler.cases import threshold_network, vectors, vote
+from bnn_sweep.verilog.read_circuit import read_circuit
+from bnn_sweep.verilog.writer import circuit_text
+from tests.compiler.cases import EVERY_OPTION, awkward_network, threshold_network, vectors, vote
 from tests.networks import dense_network, mixed_network
 
 ALWAYS_ZERO = Netlist(9, (), (ZERO,))
@@ -60,6 +62,15 @@ def test_no_hints_make_another_networks_circuit_pass():
                 refusal(wrong.netlist, network, hints)
                 tried += 1
     assert tried >= 200
+
+
+@pytest.mark.parametrize("options", EVERY_OPTION, ids=str)
+def test_the_hints_fit_the_circuit_as_it_is_read_back(options):
+    generic = options.target == "generic"
+    for network in (*map(awkward_network, range(12)), dense_network(0, 30, (8,), 3)):
+        compiled = compile_network(network, options)
+        text = circuit_text(compiled.netlist, generic=generic)
+        prove(read_circuit(text, generic=generic), network, compiled.certificate)
 
 
 def test_a_fault_that_random_vectors_miss_is_found():
