@@ -4,8 +4,7 @@
 
 Each network is compiled in a fresh process, and times are CPU seconds. LUTs and delay are by `ir.cost`, or with
 `--ruler` by ../shared/benchmark/measure_circuit.py. With `pip install alkaid==0.8.2` that peer runs too, and
-without it its stated figures are shown. Only the published networks are trained; the others have random weights,
-which share less.
+without it its stated figures are shown. Only the published networks are trained; the others have random weights.
 """
 
 import argparse

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -38,6 +40,12 @@ def test_a_neuron_that_nothing_reads_is_not_built():
     weights = np.random.default_rng(0).choice([-1, 1], (4, 30))
     unread = checked(threshold_network(weights, [15] * 4, [1, 0, 0, 0]))
     assert unread.cells == checked(threshold_network(weights[:1], [15])).cells
+
+
+def test_a_wide_layer_on_six_bits_that_gives_one_answer_is_proved():
+    network = dense_network(0, 6, (1500,))
+    output = replace(network.output, thresholds=np.array([1000]))
+    assert checked(replace(network, output=output)).outputs == (ZERO,)
 
 
 @given(st.integers(0, 1000))

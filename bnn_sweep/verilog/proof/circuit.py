@@ -59,15 +59,14 @@ class Circuit:
 
     def computes(self, inputs: Sequence[Lit], outputs: Sequence[Lit], meaning: Meaning) -> bool:
         """Whether the outputs always equal the meaning of the inputs. Diagrams test the first input first."""
-        with suppress(TooLargeError, RecursionError):
-            for cut in self._cuts([literal >> 1 for literal in inputs]):
-                with suppress(_LeavesCutError):
-                    functions = algebra(len(cut))
-                    values = {ZERO: functions.false, ONE: functions.true}
-                    values.update(zip(cut, functions.variables, strict=True))
-                    found = [self._literal(literal, values, functions) for literal in (*outputs, *inputs)]
-                    if found[: len(outputs)] == list(meaning(functions, found[len(outputs) :])):
-                        return True
+        for cut in self._cuts([literal >> 1 for literal in inputs]):
+            with suppress(_LeavesCutError, TooLargeError, RecursionError):
+                functions = algebra(len(cut))
+                values = {ZERO: functions.false, ONE: functions.true}
+                values.update(zip(cut, functions.variables, strict=True))
+                found = [self._literal(literal, values, functions) for literal in (*outputs, *inputs)]
+                if found[: len(outputs)] == list(meaning(functions, found[len(outputs) :])):
+                    return True
         return False
 
     def _cuts(self, nets: list[Net]) -> Iterator[list[Net]]:
