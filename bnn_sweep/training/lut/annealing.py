@@ -1,4 +1,4 @@
-"""One search from start to end: the schedule, and the fit to what the compiler really counts."""
+"""One search from start to end: its schedule, and the fit to what the compiler really counts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,49 +8,64 @@ import numpy as np
 from bnn_sweep.ir.cost import Cost
 from bnn_sweep.ir.network import Network
 from bnn_sweep.training.lut.assembly import assemble
-from bnn_sweep.training.lut.batch import Loss
 from bnn_sweep.training.lut.graph import Graph
 from bnn_sweep.training.lut.lesson import Lesson
 from bnn_sweep.training.lut.search import Search
-from bnn_sweep.training.lut.shape import Shape
+from bnn_sweep.training.lut.shape import USUAL_DEPTH, Shape
 from bnn_sweep.training.lut.vote import circuit_cost, vote_cost
 
-Q = dict(st=24, r0=6000, r1=40000, grow=0.3, al=0.7, al1=0.9, roots=3, roots1=3, vis=300, fin=6)
+STAGES, FINISHES = 24, 4
+VISITS_PER_LUT, VISITS_LEVEL_OFF = 250, 600  # beyond this many LUTs, visits grow with the square root
+LAST_BATCH, BATCH_GROWTH = 48_000, 7
+REVIEWED_BATCHES = 40
+FIRST_SHARPNESS, LAST_SHARPNESS = 3.4, 4.4  # over the square root of the seats
+GROWN_AT, DEEPENED_AT, MEASURED_FROM = 0.25, 0.3, 0.6  # shares of the stages
 
 
 @dataclass(frozen=True)
 class Found:
     network: Network
     cost: Cost
-    loss: float
+    error: float  # the accuracy that the teacher expects it to lose on the lesson
+    errors: list[float]  # the same, before each stage
 
 
 def anneal(
-    lesson: Lesson, shape: Shape, classes, effort: float, rng: np.random.Generator, report: Callable[[float], None]
-) -> Found | None:
-    """Return the best network seen within `shape.luts`. `report` gets the loss after each stage."""
-    graph, stages = Graph(lesson.inputs, shape), Q["st"]
-    sharpness = 4 / np.sqrt(shape.vote.seats)
-    search = Search(graph, lesson, Loss(sharpness, 3), rng)
-    voters, luts = shape.vote.voters, shape.luts - vote_cost(shape.vote).luts
-    visits = int(effort * Q["vis"] * shape.luts / stages) + 1
-    for stage in range(stages):
-        done = stage / (stages - 1)
-        rows = min(len(lesson), Q["r0"] * (Q["r1"] / Q["r0"]) ** done)
-        search.loss = Loss(
-            sharpness * Q["al"] * (Q["al1"] / Q["al"]) ** done, Q["roots"] if done < 0.7 else Q["roots1"]
-        )
-        report(search.review(int(40 * rows)))
-        search.run(visits, rows, voters + (luts - voters) * min(1, (done + 0.05) / Q["grow"]), True)
-    best = None
-    for attempt in range(100):
-        search.shrink(luts)
-        search.run(2 * len(graph.order), 2 * rows, luts, False)
-        network = assemble(graph, lesson.inputs, classes)
-        found = Found(network, circuit_cost(network), search.review(len(lesson)))
-        if found.cost.luts <= shape.luts and (best is None or found.loss < best.loss):
-            best = found
-        if attempt >= Q["fin"] and (best or luts == voters):
+    lesson: Lesson, shape: Shape, effort: float, rng: np.random.Generator, end_stage: Callable[[], None]
+) -> list[Found]:
+    """The last few networks of a search that compile to at most `shape.luts`. There may be none."""
+    graph = Graph(lesson.inputs, shape)
+    search = Search(graph, lesson, rng)
+    voters, luts = shape.vote.voters, float(shape.luts - vote_cost(shape.vote).luts)
+    visits = effort * VISITS_PER_LUT * min(shape.luts, np.sqrt(shape.luts * VISITS_LEVEL_OFF)) / STAGES
+    last_batch, errors = min(LAST_BATCH, len(lesson) // 4), []
+
+    def compiled() -> tuple[Network, Cost, float]:
+        """The graph's network and cost, and the size that would just fill the budget."""
+        network = assemble(graph, lesson.inputs, lesson.classes)
+        cost = circuit_cost(network)
+        return network, cost, max(voters, graph.luts + shape.luts - cost.luts)
+
+    for stage, done in enumerate(np.linspace(0, 1, STAGES)):
+        rows = int(last_batch * BATCH_GROWTH ** (done - 1))
+        search.sharpness = np.interp(done, (0, 1), (FIRST_SHARPNESS, LAST_SHARPNESS)) / np.sqrt(shape.vote.seats)
+        graph.max_depth = shape.levels - (max(0, shape.depth - USUAL_DEPTH) if done < DEEPENED_AT else 0)
+        if done > MEASURED_FROM and stage % 3 == 0:
+            *_, luts = compiled()
+        errors.append(search.review(REVIEWED_BATCHES * rows))
+        search.explore(visits, rows, np.interp(stage + 1, (0, GROWN_AT * STAGES), (voters, luts)))
+        end_stage()
+
+    fitting: list[Found] = []
+    size = np.inf
+    while len(fitting) < FINISHES:
+        search.settle(2 * last_batch, luts)
+        network, cost, luts = compiled()
+        if cost.luts <= shape.luts:
+            fitting.append(Found(network, cost, search.review(len(lesson)), errors))
+        elif size == voters:
             break
-        luts = max(voters, graph.luts + shape.luts - found.cost.luts)
-    return best
+        else:
+            # Each miss aims lower than the last, so that the loop ends.
+            size = luts = max(voters, min(luts, size - 1))
+    return fitting

@@ -6,71 +6,84 @@ from threadpoolctl import threadpool_limits
 from bnn_sweep.data.dataset import Problem
 from bnn_sweep.ir.layers import ComparatorLayer, TableLayer
 from bnn_sweep.ir.network import Network
-from bnn_sweep.support.errors import UserError
+from bnn_sweep.support.errors import require
 from bnn_sweep.support.progress import Advance
-from bnn_sweep.training.lut.annealing import Q, anneal
-from bnn_sweep.training.lut.lesson import lesson_for
-from bnn_sweep.training.lut.perturbation import row_weights
-from bnn_sweep.training.lut.shape import Shape, shapes
+from bnn_sweep.training.lut.annealing import STAGES, Found, anneal
+from bnn_sweep.training.lut.lesson import Lesson, lesson_for
+from bnn_sweep.training.lut.sampling import sample_rows
+from bnn_sweep.training.lut.shape import Shape, constant_shape, shapes
 from bnn_sweep.training.lut.spec import Budget, LutSpec
 from bnn_sweep.training.lut.teacher import Teacher
 from bnn_sweep.training.lut.vote import circuit_cost
 from bnn_sweep.training.result import Trained
 
-LESSON_SHARE = 0.2  # of the progress bar
+LESSON_SHARE, SEARCH_SHARE = 0.2, 0.7  # of the progress bar
 LABEL_SHARE = 0.3  # of the selection score
+SCORED_ROWS = 100_000
+MAX_STARTS, LUTS_OVER_STARTS = 4, 64  # small searches are quick and depend on luck, so they start several times
 
 
 def train(problem: Problem, spec: LutSpec, budget: Budget, seed: int, advance: Advance) -> Trained:
     """The compiled network fits the budget, in LUTs and in delay. Equal arguments give an equal network."""
-    left = 1 - LESSON_SHARE
-    losses: list[float] = []
+    rng, shown = np.random.default_rng(seed), 0.0
 
-    def report(loss: float) -> None:
-        nonlocal left
-        step = min(left, (1 - LESSON_SHARE) / (Q["st"] + 2))
-        losses.append(loss)
-        left -= step
-        advance(step)
+    def show(fraction: float) -> None:
+        nonlocal shown
+        fraction = min(fraction, 1 - shown)
+        shown += fraction
+        advance(fraction)
 
-    # Sums of floats depend on how threads share them out.
+    # A sum of floats depends on how threads share it out.
     with threadpool_limits(1):
         lesson = lesson_for(problem, spec)
-        advance(LESSON_SHARE)
+        show(LESSON_SHARE)
         for shape in shapes(problem, spec, budget):
-            losses.clear()
-            if not shape.vote.voters:
-                network = Network(problem.encoder, (), shape.vote.layer(np.arange(0)), problem.classes)
-            elif found := anneal(lesson, shape, problem.classes, spec.effort, np.random.default_rng(seed), report):
-                network = found.network
-            else:
-                continue
-            if budget.delay_ns is None or circuit_cost(network).delay_ns <= budget.delay_ns:
-                advance(left)
-                scores = _scores(problem, lesson.teacher, network)
-                return Trained(network, {"train_loss": losses}, _built(network, shape) | scores[1], scores[0])
-    raise UserError(f"No circuit fits budget.delay_ns={budget.delay_ns}. Raise it.")
+            found = _best_of_starts(lesson, shape, spec.effort, rng, show)
+            if found and found.cost.delay_ns <= (budget.delay_ns or np.inf):
+                break
+        else:
+            require(spec.voters is None, f"lut.voters={spec.voters} does not fit the budget. Lower it, or omit it.")
+            shape = constant_shape(problem)
+            network = Network(problem.encoder, (), shape.vote.layer(np.arange(0)), problem.classes)
+            found = Found(network, circuit_cost(network), 1.0, [])
+        score, teacher_accuracy = _selection_score(problem, lesson.teacher, found.network)
+    show(1)
+    metrics = _built_shape(found.network) | {"teacher_val_accuracy": teacher_accuracy}
+    return Trained(found.network, {"train_loss": found.errors}, metrics, score)
 
 
-def _built(network: Network, shape: Shape) -> dict[str, float]:
+def _best_of_starts(
+    lesson: Lesson, shape: Shape, effort: float, rng: np.random.Generator, show: Advance
+) -> Found | None:
+    starts = int(np.clip(effort * LUTS_OVER_STARTS / shape.luts, 1, MAX_STARTS))
+    found = []
+    for _ in range(starts):
+        found += anneal(lesson, shape, effort, rng, lambda: show(SEARCH_SHARE / starts / STAGES))
+    return min(found, key=lambda each: (each.cost.delay_ns > shape.delay_ns, each.error), default=None)
+
+
+def _built_shape(network: Network) -> dict[str, float]:
     tables = [len(layer) for layer in network.layers if isinstance(layer, TableLayer)]
+    voters = len(network.output.inputs)
     return {
-        "voters": shape.vote.voters,
-        "hidden_tables": sum(tables) - shape.vote.voters,
+        "voters": voters,
+        "hidden_tables": sum(tables) - voters,
         "comparators": sum(len(layer) for layer in network.layers if isinstance(layer, ComparatorLayer)),
         "depth": len(tables),
     }
 
 
-def _scores(problem: Problem, teacher: Teacher, network: Network) -> tuple[float, dict[str, float]]:
-    """Estimate accuracy as the teacher's, less what the teacher expects the network's other answers to lose.
+def _selection_score(problem: Problem, teacher: Teacher, network: Network) -> tuple[float, float]:
+    """Return an estimate of the network's accuracy, and the teacher's validation accuracy.
 
-    That leaves out the luck of single labels. The labels keep a share, as the teacher can be wrong.
+    The estimate is the teacher's accuracy, less what the teacher expects the network's other answers to lose: that
+    leaves out the luck of single labels. The labels keep a share, as the teacher can be wrong.
     """
-    valid = problem.valid if len(problem.valid) else problem.train
-    weights, answers = row_weights(valid, problem.balanced), network.classify(valid.codes)
-    probabilities = teacher.probabilities(valid.codes)
-    teacher_accuracy = float(weights @ (probabilities.argmax(axis=1) == valid.labels))
-    regret = weights @ (probabilities.max(axis=1) - probabilities[np.arange(len(valid)), answers])
-    score = LABEL_SHARE * weights @ (answers == valid.labels) + (1 - LABEL_SHARE) * max(0, teacher_accuracy - regret)
-    return float(score), {"teacher_val_accuracy": teacher_accuracy}
+    rows = problem.valid if len(problem.valid) else problem.train
+    rows, weights = sample_rows(rows, problem.balanced, SCORED_ROWS)
+    answers, chances = network.classify(rows.codes), teacher.probabilities(rows.codes)
+    accuracy = np.average(answers == rows.labels, weights=weights)
+    teacher_accuracy = np.average(chances.argmax(axis=1) == rows.labels, weights=weights)
+    regret = np.average(chances.max(axis=1) - chances[np.arange(len(rows)), answers], weights=weights)
+    score = LABEL_SHARE * accuracy + (1 - LABEL_SHARE) * max(0, teacher_accuracy - regret)
+    return float(score), float(teacher_accuracy)

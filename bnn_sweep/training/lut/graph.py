@@ -1,8 +1,5 @@
 """The network as it is searched: tables wired to each other and to the candidate inputs."""
 
-from copy import copy
-from typing import Self
-
 import numpy as np
 from numba import njit
 
@@ -24,7 +21,7 @@ class Graph:
     """
 
     def __init__(self, inputs: Inputs, shape: Shape) -> None:
-        self.first_node, self.max_depth, self.vote = len(inputs.costs), shape.levels, shape.vote
+        self.first_node, self.max_depth, self.vote = len(inputs), shape.levels, shape.vote
         signals = self.first_node + -(-int(SLOTS_PER_LUT * shape.luts + 4) // WORD) * WORD
         self.pins = np.full((signals, TABLE_INPUTS), UNUSED, np.intp)
         self.tables = np.zeros(signals, np.uint64)
@@ -47,11 +44,6 @@ class Graph:
             self.pins, self.voters, self.first_node, self.costs, self.readers, self.heights, self.depths, order
         )
         self.order = order[len(order) - count :]
-
-    def snapshot(self) -> Self:
-        twin = copy(self)
-        twin.pins, twin.tables, twin.depths = self.pins.copy(), self.tables.copy(), self.depths.copy()
-        return twin
 
     def free_slot(self) -> int | None:
         slot = self.first_node + int(np.argmin(self.readers[self.first_node :]))

@@ -1,6 +1,7 @@
 """The signals that tables may read from the ports: their bits, and comparators with cheap constants."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.encoder import Encoder, Port
 from bnn_sweep.ir.layers import TABLE_INPUTS, Comparator, Table
 from bnn_sweep.training.lut.lanes import WORD
+from bnn_sweep.training.lut.scaler import commonest
 from bnn_sweep.training.lut.simulation import Words, transpose
 
 MAX_TESTS_PER_PORT = 31
@@ -33,6 +35,9 @@ class Inputs:
     sources: tuple[Source, ...]
     costs: Floats  # LUTs
     depths: Integers
+
+    def __len__(self) -> int:
+        return len(self.costs)
 
     @property
     def is_real(self) -> Integers:
@@ -109,15 +114,14 @@ def _test(source: Source, column: Integers) -> Integers:
 
 
 def _comparators(index: int, port: Port, column: Integers, count: int) -> list[Comparator]:
-    values, rows = np.unique(column, return_counts=True)
     if port.kind == "category":
-        commonest = values[np.argsort(-rows, kind="stable")[:count]]
-        return [Comparator(index, "==", value) for value in commonest.tolist()]
+        return [Comparator(index, "==", value) for value in commonest(column, count).tolist()]
+    values, rows = np.unique(column, return_counts=True)
     # One cut in each of `count` spans, which are even in the rank of the distinct values and in that of the rows.
     ranks = (np.cumsum(rows) - rows / 2) / len(column) + (np.arange(len(values)) + 0.5) / len(values)
     edges = np.searchsorted(ranks, np.linspace(0, 2, count + 1)).clip(max=len(values) - 1)
     ends = values[np.unique(edges)].tolist()
-    return [Comparator(index, ">", _roundest(low, high) - 1) for low, high in zip(ends, ends[1:], strict=False)]
+    return [Comparator(index, ">", _roundest(low, high) - 1) for low, high in pairwise(ends)]
 
 
 def _roundest(low: int, high: int) -> int:

@@ -1,75 +1,57 @@
 """New rows near the training rows, for the teacher to label."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from bnn_sweep.data.dataset import Rows
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.encoder import Encoder
+from bnn_sweep.training.lut.scaler import Scaler
 
-R = dict(near=0.3, jit=0.3, far=0.015, sample=256)
-NEIGHBOURS = 8
-
-
-def row_weights(rows: Rows, balanced: bool) -> Floats:
-    """Each row's share of the accuracy. The shares add up to 1."""
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights.astype(float)
-    if balanced:
-        class_weights = np.bincount(rows.labels, weights)[rows.labels]
-        weights = np.divide(weights, class_weights, out=np.zeros(len(rows)), where=class_weights > 0)
-    return weights / weights.sum() if weights.any() else np.full(len(rows), 1 / max(1, len(rows)))
+NEIGHBOUR_SHARE, STRANGER_SHARE = 0.3, 0.015  # of a row's cells, on average
+JITTER = 0.3  # of the gap to the neighbour
+NEIGHBOURS, SAMPLE, BATCH = 8, 256, 2048
 
 
-def draw(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
-    """Row numbers in random order, each within one of its expected number of times."""
-    ends = np.cumsum(weights, dtype=float)
-    ends = (ends * (count / ends[-1]) + rng.uniform(0.001, 0.999)).astype(np.intp)
-    return rng.permutation(np.repeat(np.arange(len(weights)), np.diff(ends, prepend=0)))
-
-
-def swap_cells(own: np.ndarray, other: np.ndarray, rates: Floats | float, rng: np.random.Generator) -> np.ndarray:
+def swap_cells(own: np.ndarray, other: np.ndarray, shares: Floats | float, rng: np.random.Generator) -> np.ndarray:
     """Rows that take a share of their cells from the other rows."""
-    dice = np.frombuffer(rng.bytes(own.size), np.uint8).reshape(own.shape)
-    limits = np.minimum(256 * np.reshape(rates, (-1, 1)), 255).astype(np.uint8)
+    dice = rng.bit_generator.random_raw(own.size // 8 + 1).view(np.uint8)[: own.size].reshape(own.shape)
+    limits = np.minimum(256 * np.reshape(shares, (-1, 1)), 255).astype(np.uint8)
     return own + (other - own) * (dice < limits)
 
 
 class Perturber:
-    """Crosses a row with a near neighbour, which keeps the columns' joint shape, and a little with a stranger."""
+    """Crosses a row with a near neighbour, which keeps the columns' joint shape, and a little with a stranger.
 
-    def __init__(
-        self, encoder: Encoder, codes: Integers, place: Callable[[Integers], Floats], rng: np.random.Generator
-    ) -> None:
-        self.codes, self.neighbours = codes, _neighbours(codes, place, rng)
-        self.numbers = [index for index, port in enumerate(encoder.ports) if port.kind != "category" and port.width > 1]
-        self.lowest, self.highest = codes[:, self.numbers].min(axis=0), codes[:, self.numbers].max(axis=0)
+    A number moves by a part of its gap to the neighbour's, so a value that neighbours share stays exact.
+    """
+
+    def __init__(self, encoder: Encoder, codes: Integers, scaler: Scaler, rng: np.random.Generator) -> None:
+        self._codes, self._neighbours = codes, _neighbours(codes, scaler, rng)
+        self._numbers = np.flatnonzero([port.kind != "category" and port.width > 1 for port in encoder.ports])
+        self._lowest, self._highest = codes.min(axis=0)[self._numbers], codes.max(axis=0)[self._numbers]
 
     def perturb(self, rows: Integers, strength: float, rng: np.random.Generator) -> Integers:
+        """One new row for each row number. No code leaves the range of its column."""
         amounts = 2 * strength * rng.random((len(rows), 1), np.float32)
-        own = self.codes[rows]
-        near = self.codes[self.neighbours[rows, rng.integers(NEIGHBOURS, size=len(rows))]]
-        codes = swap_cells(own, near, R["near"] * amounts, rng)
-        if self.numbers:
-            start = codes[:, self.numbers].astype(float)
-            gaps = own[:, self.numbers].astype(float) - near[:, self.numbers]
-            moved = np.rint(start + gaps * (R["jit"] * amounts * rng.standard_normal(gaps.shape, np.float32)))
-            inside = (moved != start) & (self.lowest <= moved) & (moved <= self.highest)
-            codes[:, self.numbers] = np.where(
-                inside, np.where(inside, moved, 0).astype(codes.dtype), codes[:, self.numbers]
-            )
-        return swap_cells(codes, self.codes[rng.integers(len(self.codes), size=len(rows))], R["far"] * amounts, rng)
+        own, near = self._codes[rows], self._codes[self._neighbours[rows, rng.integers(NEIGHBOURS, size=len(rows))]]
+        codes = swap_cells(own, near, NEIGHBOUR_SHARE * amounts, rng)
+        gaps = own[:, self._numbers].astype(float) - near[:, self._numbers]
+        steps = np.rint(gaps * (JITTER * amounts * rng.standard_normal(gaps.shape, np.float32)))
+        start = codes[:, self._numbers].astype(np.int64)
+        moved = start + steps.clip(-(2**61), 2**61).astype(np.int64)
+        codes[:, self._numbers] = np.where((self._lowest <= moved) & (moved <= self._highest), moved, start)
+        strangers = self._codes[rng.integers(len(self._codes), size=len(rows))]
+        return swap_cells(codes, strangers, STRANGER_SHARE * amounts, rng)
 
 
-def _neighbours(codes: Integers, place: Callable[[Integers], Floats], rng: np.random.Generator) -> Integers:
+def _neighbours(codes: Integers, scaler: Scaler, rng: np.random.Generator) -> Integers:
     """For each row, the nearest other row in each of several random samples. The time grows as the rows do."""
     neighbours = np.empty((len(codes), NEIGHBOURS), np.intp)
-    sample = int(np.clip(len(codes) // NEIGHBOURS, 1, R["sample"]))
-    for start in range(0, len(codes), 2048):
-        rows = np.arange(start, min(len(codes), start + 2048))
+    sample = int(np.clip(len(codes) // NEIGHBOURS, 1, SAMPLE))
+    for start in range(0, len(codes), BATCH):
+        rows = np.arange(start, min(len(codes), start + BATCH))
         others = rng.integers(len(codes), size=(NEIGHBOURS, sample))
-        points = place(codes[others.ravel()])
-        closeness = place(codes[rows]) @ points.T
+        points = scaler(codes[others.ravel()])
+        closeness = scaler(codes[rows]) @ points.T
         closeness -= np.square(points).sum(axis=1) / 2
         selves = np.flatnonzero(np.isin(others, rows))
         closeness[others.ravel()[selves] - start, selves] = -np.inf

@@ -1,20 +1,20 @@
 """The voters and the depth that fit a budget."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from bnn_sweep.data.dataset import Problem
-from bnn_sweep.support.errors import require
-from bnn_sweep.training.lut.perturbation import row_weights
+from bnn_sweep.training.lut.sampling import row_weights
 from bnn_sweep.training.lut.spec import MAX_VOTERS, Budget, LutSpec
 from bnn_sweep.training.lut.vote import Vote, vote_cost
 
-LEVEL_NS = 0.8  # a table and the wire into it, at a usual fan-out
-USUAL_DEPTH = 2
-COMPARATOR_LEVELS = 3
-LARGEST_SEARCH = 5_000
+QUICK_LEVEL_NS, SLOW_LEVEL_NS = 0.76, 0.87  # a table and the wire into it, at a low and a high fan-out
+NS_PER_DOUBLING = 1.15
+USUAL_DEPTH, COMPARATOR_LEVELS = 2, 2
+MAX_SEARCHED_LUTS = 5_000
 
 
 @dataclass(frozen=True)
@@ -23,48 +23,56 @@ class Shape:
     depth: int  # most tables on a path
     levels: int  # most LUTs on a path to a vote, those of comparators included
     luts: int  # for the whole circuit
-
-
-def default_luts(problem: Problem) -> int:
-    return 100 if len(problem.classes) == 2 else min(LARGEST_SEARCH, 40 * len(problem.classes))
-
-
-def usual_seats(answers: int, luts: int) -> int:
-    seats = 0.6 * luts**0.75 if answers == 2 else 0.5 * (luts / answers) ** 0.75
-    return int(min(MAX_VOTERS, seats + 1))
+    delay_ns: float  # to aim under
 
 
 def shapes(problem: Problem, spec: LutSpec, budget: Budget) -> Iterator[Shape]:
-    """The shapes that should fit, best first, each quicker than the last. They end with a constant answer."""
-    luts, depth = min(LARGEST_SEARCH, budget.luts or default_luts(problem)), spec.depth or USUAL_DEPTH
-    shares = np.bincount(problem.train.labels, row_weights(problem.train, problem.balanced))
-    commonest = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
-    fewest_levels = min(depth, 2)
+    """The shapes that should fit, best first: with fewer levels, then fewer voters, then fewer answers."""
+    commonest, depth = _commonest_classes(problem), spec.depth or USUAL_DEPTH
+    luts = min(MAX_SEARCHED_LUTS, budget.luts or 50 * len(commonest))
     for vote in _votes(len(problem.classes), commonest, spec, luts):
         cost = vote_cost(vote)
         needed = vote.voters + cost.luts
-        if vote.seats == spec.voters and budget.luts is None:
-            luts = max(luts, 3 * needed)
-        most = depth + COMPARATOR_LEVELS
-        if budget.delay_ns is not None:
-            most = min(most, int((budget.delay_ns - cost.delay_ns + 0.1) / LEVEL_NS))
-        for levels in range(most, fewest_levels - 1 if vote.seats > 1 else 0, -1) if needed <= luts else ():
-            yield Shape(vote, min(depth, levels), levels, luts)
-    require(spec.voters is None, f"lut.voters={spec.voters} does not fit the budget. Lower it, or leave it unset.")
-    yield Shape(Vote(len(problem.classes), (commonest[0],), 0), 0, 0, 0)
+        if budget.luts is None:
+            luts = max(luts, min(MAX_SEARCHED_LUTS, 3 * needed))
+        if needed <= luts:
+            delay_ns = budget.delay_ns or _usual_delay(vote, depth, luts)
+            level_ns = QUICK_LEVEL_NS if budget.delay_ns else SLOW_LEVEL_NS
+            most = min(depth + COMPARATOR_LEVELS + 1, int((delay_ns - cost.delay_ns) / level_ns + 0.05))
+            # Hidden tables are worth more than further voters.
+            fewest = min(depth, USUAL_DEPTH) if vote.seats > 1 and spec.voters is None else 1
+            for levels in range(most, fewest - 1, -1):
+                yield Shape(vote, min(depth, levels), levels, luts, delay_ns)
+
+
+def constant_shape(problem: Problem) -> Shape:
+    """What is left when no table fits: always the commonest class."""
+    return Shape(Vote(len(problem.classes), (_commonest_classes(problem)[0],), 0), 0, 0, 0, 0.0)
+
+
+def _usual_delay(vote: Vote, depth: int, luts: int) -> float:
+    """Without a limit, the delay of a two-class circuit still grows only with the logarithm of its size."""
+    levels = max(depth, USUAL_DEPTH + 1) if len(vote.answers) == 2 else depth + COMPARATOR_LEVELS
+    return max(NS_PER_DOUBLING * math.log2(luts) - 0.15, vote_cost(vote).delay_ns + levels * SLOW_LEVEL_NS)
+
+
+def _commonest_classes(problem: Problem) -> list[int]:
+    shares = np.bincount(problem.train.labels, row_weights(problem.train, problem.balanced))
+    return np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
 
 
 def _votes(classes: int, commonest: list[int], spec: LutSpec, luts: int) -> Iterator[Vote]:
-    """Fewer and fewer seats, then fewer and fewer answers."""
     answers = tuple(sorted(commonest))
     if len(answers) < 2:
         return
     if spec.voters is not None:
         yield Vote(classes, answers, spec.voters)
         return
-    usual = usual_seats(len(answers), luts)
-    for seats in range(usual | 1, 1, -2) if len(answers) == 2 else range(usual, 1, -1):
-        yield Vote(classes, answers, seats)
+    if len(answers) == 2:
+        choices = range(min(MAX_VOTERS, int(0.6 * luts**0.78) | 1), 1, -2)
+    else:
+        choices = range(min(MAX_VOTERS, round(0.7 * (luts / len(answers)) ** 0.78)), 1, -1)
+    yield from (Vote(classes, answers, seats) for seats in choices)
     count = min(len(answers), luts + 1)
     while count >= 2:
         yield Vote(classes, tuple(sorted(commonest[:count])), 1)

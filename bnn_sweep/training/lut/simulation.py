@@ -14,6 +14,11 @@ from bnn_sweep.training.lut.lanes import STRIDE, WORD, load, look_up, lowest_bit
 Words = NDArray[np.uint64]
 ONE = np.uint64(1)
 
+# A row loses its weight × (1 − q ** (1 / 2 ** ROOTS)), where q is its label's share of the odds. That is close to the
+# cross-entropy, but it is bounded, so that rows out of reach count less, and it needs no logarithm.
+ROOTS = 3
+LOSS_AT_EVEN_ODDS = 1 - 0.5 ** (1 / 2**ROOTS)
+
 
 @njit(cache=True)
 def transpose(blocks: Words) -> None:
@@ -75,11 +80,10 @@ def recount(
     values: Words,
     place: Integers,
     voters: Integers,
-    factors: Floats,
+    factor: float,
     odds: Floats,
     labels: Words,
     weights: Floats,
-    roots: int,
     rows: Words,
     keep: bool,
     losses: Floats,
@@ -87,35 +91,35 @@ def recount(
 ) -> None:
     """Find each row's loss if the voters took their values in `place` on `rows`, and mark where a vote moves.
 
-    A vote multiplies its class's odds by its factor. With `keep`, the new odds are stored.
+    A vote multiplies its class's odds by `factor`. With `keep`, the new odds are stored.
     """
     classes, words = labels.shape
     movers, ends, count = np.empty(voters.size, np.intp), np.empty(classes, np.intp), 0
     for label in range(classes):
         for seat in range(voters.shape[1]):
             if place[voters[label, seat]] != voters[label, seat]:
-                movers[count] = seat
+                movers[count] = voters[label, seat]
                 count += 1
         ends[label] = count
+    up, down = splat(factor), splat(1 / factor)
     for word in range(words):
         total = own = splat(0)
         any_moved, start = np.uint64(0), 0
         for label in range(classes):
             value = load(odds, label * words + word)
             for mover in range(start, ends[label]):
-                seat = movers[mover]
-                voter = voters[label, seat]
+                voter = movers[mover]
                 new = values[place[voter], word]
                 changed = (new ^ values[voter, word]) & rows[word]
-                value = where(changed & new, value * splat(factors[0, seat]), value)
-                value = where(changed & ~new, value * splat(factors[1, seat]), value)
+                value = where(changed & new, value * up, value)
+                value = where(changed & ~new, value * down, value)
                 any_moved |= changed
             start = ends[label]
             if keep:
                 store(odds, label * words + word, value)
             total, own = total + value, where(labels[label, word], value, own)
         share = own / total
-        for _ in range(roots):
+        for _ in range(ROOTS):
             share = square_root(share)
         store(losses, word, load(weights, word) * (splat(1) - share))
         moved[word] = any_moved

@@ -1,9 +1,9 @@
 """The `lut.*` and `budget.*` keys."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
-from bnn_sweep.support.errors import require
+from bnn_sweep.support.errors import nearest, require
 
 MAX_LUTS = 1_000_000
 MAX_VOTERS = 255
@@ -22,7 +22,7 @@ class LutSpec:
     depth: int | None = None  # most tables on a path from a port to a vote
     effort: float = 1.0  # scales the length of the search
     rows: int | None = None  # perturbed rows that the teacher labels
-    noise: float = 1.0  # scales the perturbation of those rows
+    noise: float | None = None  # scales the perturbation of those rows
     teacher: TeacherKind = "both"
 
     def __post_init__(self) -> None:
@@ -31,6 +31,8 @@ class LutSpec:
         _require_between("lut.effort", self.effort, 0.001, MAX_EFFORT)
         _require_between("lut.rows", self.rows, 1_000, MAX_ROWS)
         _require_between("lut.noise", self.noise, 0, 3)
+        kinds = get_args(TeacherKind)
+        require(self.teacher in kinds, f'lut.teacher cannot be "{self.teacher}". {nearest(str(self.teacher), kinds)}')
 
 
 @dataclass(frozen=True)
