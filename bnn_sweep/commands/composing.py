@@ -15,14 +15,16 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from bnn_sweep.commands.config import Config, typed_config
-from bnn_sweep.commands.overrides import GROUPS, MAX_TRIALS, Axes, is_path, parse_overrides, require_known
+from bnn_sweep.commands.overrides import GROUPS, MAX_TRIALS, Axes, is_literal, is_path, parse_overrides, require_known
 from bnn_sweep.support.digests import digest
 from bnn_sweep.support.errors import UserError, nearest, require
+from bnn_sweep.support.files import user_path
 from bnn_sweep.support.resources import resource_folder
 
 
 def expand(typed: Axes) -> list[Config]:
     """Cross the sweep's cases and axes with what was typed. A typed key replaces the sweep's own."""
+    _composed.cache_clear()  # a file may have changed since the last call
     sweep = _config({key: values[0] for key, values in typed.items()}).sweep
     cases = [parse_overrides(case) for case in sweep.cases]
     of_this_app = [case for case in cases if case.get("app", [None])[0] in typed.get("app", ())]
@@ -58,23 +60,32 @@ def _composed(groups: tuple[tuple[str, str], ...]) -> dict[str, Any]:
     return values
 
 
+def file_of(group: str, choice: str) -> Path:
+    """Where a group's choice is written. It may not exist."""
+    return choices(group).get(choice) or user_path(choice if choice.endswith((".yaml", ".yml")) else f"{choice}.yaml")
+
+
 def _hydra_name(group: str, choice: str) -> str:
     """Overlays and users' own files lie outside conf/, so they are handed to Hydra here."""
-    known = choices(group)
+    known, path = choices(group), file_of(group, choice)
     if choice in known and group != "experiment":
         return choice
-    path = known.get(choice) or Path(choice if choice.endswith((".yaml", ".yml")) else f"{choice}.yaml").expanduser()
     require(path.is_file(), f'Unknown {group} "{choice}". {nearest(choice, known)} For your own, name a YAML file.')
     node = OmegaConf.load(path)
     if not isinstance(node, DictConfig):
         raise UserError(f"{path} must hold keys and their values.")
+    # YAML would make a truth value of the class `yes`, and the number 8 of the column `010`.
+    as_written = dict(_flat(yaml.load(path.read_bytes(), yaml.BaseLoader) or {}))
+    for key, value in _flat(OmegaConf.to_container(node)):
+        if value is None or not is_literal(key) or "${" in str(text := as_written.get(key, value)):
+            continue
+        if key.startswith("data.") and is_path(key) and isinstance(text, str):
+            # Beside the file, so that it works from any folder. A run's config.yaml has the paths as they were typed.
+            places = path.parent / user_path(text), user_path(text)
+            text = str(next(filter(Path.exists, places), places[0]))
+        OmegaConf.update(node, key, text, merge=False)
     if group == "app":
         node.setdefault("app", path.stem)
-    for key, value in _flat(OmegaConf.to_container(node)):
-        if key.startswith("data.") and isinstance(value, str) and "${" not in value:
-            require_known(key, f" in {path}")
-            if is_path(key):  # relative to the file, so that it works from any folder
-                OmegaConf.update(node, key, str(path.parent / Path(value).expanduser()))
     name = f"file_{digest(path.absolute())}"
     ConfigStore.instance().store(name, node, group, package="_global_")
     return name

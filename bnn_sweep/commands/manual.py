@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-FILTERS = ("backend", "recipe", "seed", "model.layers", "model.neurons", "data.seed", "data.encoder")
+FILTERS = ("backend", "recipe", "seed", "model.layers", "model.neurons", "data.seed", "data.encoder", "data.label")
 AMONG = ("app", *FILTERS)
 NETWORK = ("network", "input_levels")
 CIRCUIT = ("target", "optimize", "pipeline.")

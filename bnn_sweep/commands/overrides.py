@@ -12,6 +12,7 @@ from hydra.errors import HydraException
 
 from bnn_sweep.commands.config import key_types
 from bnn_sweep.support.errors import UserError, nearest, require
+from bnn_sweep.support.files import user_path
 
 GROUPS = ("app", "model", "recipe", "backend", "sweep", "synth", "launcher", "experiment")
 MAX_TRIALS = 100_000
@@ -40,6 +41,11 @@ def is_path(key: str) -> bool:
     return Path in _alternatives(key)
 
 
+def is_literal(key: str) -> bool:
+    """Whether the key's value is text, a path or a list of text, whatever it looks like."""
+    return key in key_types() and not {str, Path, tuple[str, ...]}.isdisjoint(_alternatives(key))
+
+
 def _alternatives(key: str) -> tuple[Any, ...]:
     kind = key_types()[key]
     return get_args(kind) if isinstance(kind, UnionType) else (kind,)
@@ -49,11 +55,11 @@ def _values(key: str, text: str) -> list[Any]:
     if key in GROUPS:
         return text.split(",")
     if is_path(key):
-        return [Path(_unquoted(text)).expanduser()]
+        return [user_path(_unquoted(text))]
     if str in _alternatives(key):
         return [_unquoted(text)]
     if get_origin(key_types()[key]) is tuple:
-        inner = text[1:-1] if text.startswith("[") and text.endswith("]") else text
+        inner = " ".join((text[1:-1] if text.startswith("[") and text.endswith("]") else text).splitlines())
         quote = "'" if inner.startswith("'") or ",'" in inner or ", '" in inner else '"'
         return [next(csv.reader([inner], quotechar=quote, skipinitialspace=True))]
     try:

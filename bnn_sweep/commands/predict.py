@@ -13,5 +13,5 @@ def main(request: Request) -> None:
     config = request.config
     require(config.data.path, "Say which table to classify with data.path=FILE.")
     out = config.out or Path("predictions.csv")
-    rows = predict_file(one_source(request).network, config.data, out)
+    rows = predict_file(one_source(request, wants_rows=False).network, config.data, out)
     console.print(f"Wrote {rows:,} predictions to {out}.")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from bnn_sweep.commands.composing import expand
 from bnn_sweep.commands.config import Config
 from bnn_sweep.commands.request import Request
 from bnn_sweep.data.dataset import Dataset
@@ -15,7 +16,7 @@ def require_one_origin(config: Config) -> None:
     require(not (config.run and config.network), "Give run= or network=, not both.")
 
 
-def one_source(request: Request) -> Source:
+def one_source(request: Request, wants_rows: bool = True) -> Source:
     config = request.config
     require_one_origin(config)
     if config.network:
@@ -24,7 +25,7 @@ def one_source(request: Request) -> Source:
             "false_positive_rate is chosen on a run's validation rows, so it needs run=. "
             "An exported network.json already holds the moved threshold.",
         )
-        return file_source(config.network, config.input_levels, app_dataset(config))
+        return file_source(config.network, config.input_levels, _own_dataset(request, wants_rows))
 
     from bnn_sweep.tracking.store import Store
     from bnn_sweep.workflows.run_source import choose_run, power_facts, source_of_run
@@ -46,6 +47,16 @@ def file_source(path: Path, input_levels: tuple[float, ...], dataset: Dataset | 
     if dataset and source.rows is None:
         console.print("The network does not read the app's rows as they are encoded here, so none are used.")
     return source
+
+
+def _own_dataset(request: Request, wants_rows: bool) -> Dataset | None:
+    """The app's data set. A typed `data.path` holds new rows, unless it comes with a table's `data.label`."""
+    config, typed = request.config, request.typed
+    is_table = config.data.source == "table"
+    if "data.path" in typed and not (is_table and "data.label" in typed):
+        config = expand({key: typed[key] for key in typed if key not in ("data.path", "data.label", "data.drop")})[0]
+    # Without its rows, a data set only lends a table's names and classes.
+    return app_dataset(config) if (config.data.path or config.data.train if is_table else wants_rows) else None
 
 
 def app_dataset(config: Config) -> Dataset | None:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bnn_sweep.data.readers.batch import Batch, Places
 from bnn_sweep.ir.names import fold
-from bnn_sweep.support.errors import UserError
+from bnn_sweep.support.errors import UserError, as_list
 
 NO_NUMBER = ("", "na", "nan", "null")  # missing among numbers; among text, only the first is
 TRUTH = {"false": "0", "true": "1"}
@@ -134,7 +134,8 @@ def require_plain(column: pa.Array, name: str, places: Places) -> None:
             column.cast(pa.string())
     except pa.ArrowException:
         raise UserError(
-            f'{places.source}: column "{name}" holds {column.type}, not numbers or text. Pass data.drop=[{name}].'
+            f'{places.source}: column "{name}" holds {column.type}, not numbers or text. '
+            f"Pass {as_list('data.drop', name)}."
         ) from None
 
 
@@ -146,4 +147,5 @@ def stray_cell(place: str, name: str, cell: str) -> str:
             f'{place}: column "{name}" holds "{shown}", whose decimal mark is unclear or unlike the others. '
             "Fix the cell, or pass data.decimal=point or data.decimal=comma"
         )
-    return f'{place}: column "{name}" holds "{shown}" among numbers. Fix the cell, or pass data.missing=[{shown}]'
+    as_missing = as_list("data.missing", shown)
+    return f'{place}: column "{name}" holds "{shown}" among numbers. Fix the cell, or pass {as_missing}'

@@ -9,7 +9,7 @@ import pyarrow as pa
 from bnn_sweep.data.cells import IP_ADDRESS, CellReader, as_text, stray_cell
 from bnn_sweep.data.columns import is_missing, present
 from bnn_sweep.data.readers.batch import Places
-from bnn_sweep.support.errors import UserError
+from bnn_sweep.support.errors import UserError, as_list
 
 FEW = 12
 SAMPLE = 1000  # distinct values of each kind that are kept as evidence
@@ -64,7 +64,7 @@ class ColumnBuilder:
             raise UserError(stray_cell(place, self.name, cell) + ".")
         if may_mix:
             return
-        as_categories = f"To read the column as categories, pass data.text=[{self.name}]."
+        as_categories = f"To read the column as categories, pass {as_list('data.text', self.name)}."
         if self._number_cells > self._text_cells or len(self._some_numbers) > len(self._some_words):
             raise UserError(f"{stray_cell(place, self.name, cell)}. {as_categories}")
         if _are_decorated_numbers(self._some_words):

@@ -1,10 +1,16 @@
 """What a column is once it has been read: an array of numbers, or an object array of text."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.names import fold, tidy
+
+_WHOLE_NUMBER = re.compile(r"\s*0*(\d+)(?:[.,]0)?\s*")
 
 
 def is_text(values: np.ndarray) -> bool:
@@ -41,3 +47,17 @@ def factorize(values: np.ndarray, match_case: bool = False) -> tuple[list, Integ
     chosen = {key: tidy(word) for _, word, key in sorted(zip(counts, spellings, keys, strict=True))}
     ranks = {key: rank for rank, key in enumerate(sorted(chosen))}
     return [chosen[key] for key in ranks], np.array([*map(ranks.__getitem__, keys), -1])[indices]
+
+
+def spelled_as(cells: np.ndarray, categories: Sequence[str]) -> np.ndarray:
+    """Whole numbers get their category's spelling, since pandas writes 7 as 7.0 and a spreadsheet 007 as 7."""
+
+    def number(word: str) -> str | None:
+        return match[1] if (match := _WHOLE_NUMBER.fullmatch(word)) else None
+
+    counts = Counter(map(number, categories))
+    spellings = {key: word for word in categories if (key := number(word)) and counts[key] == 1}
+    if not spellings:
+        return cells
+    indices, words = pd.factorize(cells)
+    return np.array([*(spellings.get(number(word) or "", word) for word in words), None], object)[indices]

@@ -12,7 +12,7 @@ from typing import Any
 import platformdirs
 
 from bnn_sweep.support.errors import UserError
-from bnn_sweep.support.files import staged_file
+from bnn_sweep.support.files import staged_file, user_path
 from bnn_sweep.support.progress import progress
 
 TIMEOUT_S = 20
@@ -33,7 +33,7 @@ class RemoteFile:
 
 def data_folders() -> list[Path]:
     chosen = os.environ.get("BNN_SWEEP_DATA")
-    return [*([Path(chosen).expanduser()] if chosen else []), platformdirs.user_cache_path("bnn-sweep")]
+    return [*([user_path(chosen)] if chosen else []), platformdirs.user_cache_path("bnn-sweep")]
 
 
 def find_or_fetch(remote: RemoteFile) -> Path:

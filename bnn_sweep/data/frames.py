@@ -29,7 +29,7 @@ def dataset_from_frame(frame: pd.DataFrame, spec: DataSpec, hold_out_test: bool 
 def encode_frame(encoder: Encoder, rows: pd.DataFrame | np.ndarray) -> Integers:
     """A frame's columns are matched by name. An array's are x0, x1, …, or else the ports' columns in order."""
     if not isinstance(rows, pd.DataFrame):
-        array = np.asarray(rows)
+        array = np.asarray(rows, None if isinstance(rows, np.ndarray) else object)  # or NaN beside text becomes "nan"
         require(array.ndim == 2, f"Rows must be a table of two dimensions, not {array.ndim}.")
         names, ports = positional_names(array.shape[1]), [port.name for port in encoder.ports]
         rows = pd.DataFrame(array, columns=ports if len(ports) == len(names) and set(ports) != set(names) else names)
@@ -43,7 +43,7 @@ def encode_file(encoder: Encoder, spec: DataSpec) -> Iterator[Integers]:
     """
     if spec.path is None:
         raise UserError("Pass data.path=FILE with the rows to classify.")
-    path = spec.path.expanduser()
+    path = spec.path
     images = [IMAGES[spec.source]] if spec.source in IMAGES else []
     fitting = [image for image in images if encoder == Encoder.of_bits(image.resized_side**2)]
     as_image = Encoder.of_image(fitting[0]) if fitting else encoder

@@ -7,11 +7,12 @@ from bnn_sweep.data.cells import NO_NUMBER, TRUTH
 from bnn_sweep.data.columns import factorize, is_text
 from bnn_sweep.data.limits import MAX_CLASSES
 from bnn_sweep.data.spec import DataSpec
+from bnn_sweep.data.split import Split
 from bnn_sweep.data.table import Table
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.names import fold, tidy
 from bnn_sweep.ir.network import Label
-from bnn_sweep.support.errors import UserError, require
+from bnn_sweep.support.errors import UserError, as_list, require
 
 
 def truth_as_numbers(values: np.ndarray) -> np.ndarray:
@@ -63,11 +64,12 @@ def _refuse_stray_label(table: Table, classes: list[str], labels: Integers) -> N
         stray, name = classes[int(is_number.argmin())], table.roles.label
         raise UserError(
             f'{table.source}: the label "{name}" holds "{stray}" among numbers. Fix the cell, pass '
-            f"data.missing=[{stray}] to leave such rows out, or pass data.text=[{name}] if it is a class."
+            f"{as_list('data.missing', stray)} to leave such rows out, or pass {as_list('data.text', name)} if it is "
+            "a class."
         )
 
 
-def read_weights(table: Table, labels: Integers, train: Integers) -> Floats | None:
+def read_weights(table: Table, labels: Integers, split: Split) -> Floats | None:
     name = table.roles.weight
     if name is None:
         return None
@@ -79,7 +81,12 @@ def read_weights(table: Table, labels: Integers, train: Integers) -> Floats | No
         "Every weight must be a number of 0 or more.",
     )
     require(
-        np.count_nonzero(np.bincount(labels[train], weights[train])) > 1,
+        np.count_nonzero(np.bincount(labels[split.train], weights[split.train])) > 1,
         f'{table.source}: the weight "{name}" is above 0 for fewer than two classes. Check data.weight.',
     )
+    for use, rows in (("validation", split.valid), ("test", split.test)):
+        require(
+            not len(rows) or weights[rows].any(),
+            f'{table.source}: the weight "{name}" is 0 in every {use} row. Leave rows of weight 0 out of the table.',
+        )
     return weights

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from bnn_sweep.data.cells import CellReader, as_text, find_decimal_mark, require_plain, stray_cell
+from bnn_sweep.data.columns import spelled_as
 from bnn_sweep.data.readers.batch import Batch, positional_names
 from bnn_sweep.data.readers.header import Names
 from bnn_sweep.data.readers.stray_rows import without_empty_rows
@@ -31,7 +32,7 @@ def encode_batches(
     is_bits = encoder == Encoder.of_bits(len(encoder.ports))
     indices = _find_columns(encoder, first, spec, is_bits)
     names = positional_names(len(indices)) if encoder.image else [port.name for port in encoder.ports]
-    texts = {port.name for port in encoder.ports if port.categories}
+    texts = {port.name: port.categories for port in encoder.ports if port.categories}
     # Every column but the network's text is evidence of the decimal mark, also those that it does not read.
     evidence = sorted(
         set(range(len(first.names))) - {i for i, name in zip(indices, names, strict=True) if name in texts}
@@ -46,10 +47,10 @@ def encode_batches(
             columns = {}
             for name, index in zip(names, indices, strict=True):
                 require_plain(batch.columns[index], name, batch.places)
-                is_text = name in texts
-                columns[name] = (
-                    reader.text(batch.columns[index]) if is_text else _numbers(batch, index, reader, is_bits)
-                )
+                if name in texts:
+                    columns[name] = spelled_as(reader.text(batch.columns[index]), texts[name])
+                else:
+                    columns[name] = _numbers(batch, index, reader, is_bits)
             if encoder.image and encoder.image.levels != "above_mean":
                 require(
                     max(values.max(initial=0) for values in columns.values()) != 1,

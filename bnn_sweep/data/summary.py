@@ -7,6 +7,7 @@ import numpy as np
 
 from bnn_sweep.data.dataset import Problem, Rows
 from bnn_sweep.ir.encoder import Port
+from bnn_sweep.support.errors import printable
 
 WIDTH = 110
 LISTED = 60
@@ -35,6 +36,10 @@ def describe(
     entries.append(("Classes", _listed(classes)))
     if problem.balanced:
         entries.append(("", "training weighs the classes equally (data.balanced)"))
+    for use, rows in (("training", train), ("validation", valid), ("test", test)):
+        found = np.bincount(rows.labels, minlength=len(counts))
+        if len(rows) and (absent := [str(problem.classes[at]) for at in np.flatnonzero(found == 0)]):
+            entries.append(("", f"the {use} rows hold no case of {_listed(absent)}"))
     kinds = _grouped((port.name, _port_type(port)) for port in problem.encoder.ports)
     entries += [("Columns" * (not index), line) for index, line in enumerate(kinds)]
     read = f"; dense networks read {len(features.comparators):,} comparators on them" * bool(features.comparators)
@@ -46,7 +51,7 @@ def describe(
     lines = [
         textwrap.fill(text, WIDTH, initial_indent=f"  {key:<10}", subsequent_indent=" " * 14) for key, text in entries
     ]
-    return "\n".join([_printable(f"{title}: {len(labels):,} rows"), *lines])
+    return "\n".join([printable(f"{title}: {len(labels):,} rows"), *lines])
 
 
 def _port_type(port: Port) -> str:
@@ -64,9 +69,4 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> list[str]:
 
 def _listed(items: Sequence[str]) -> str:
     shown = items if len(items) <= LISTED else [*items[:3], f"… {items[-1]} ({len(items):,} in all)"]
-    return _printable(", ".join(shown))
-
-
-def _printable(text: str) -> str:
-    """A name must not be able to steer the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)
+    return printable(", ".join(shown))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from bnn_sweep.data.assembly import Encoded, assemble, encode_columns, hash_rows
-from bnn_sweep.data.columns import is_text
+from bnn_sweep.data.columns import is_text, spelled_as
 from bnn_sweep.data.dataset import Dataset
 from bnn_sweep.data.labels import read_labels, read_weights, truth_as_numbers
 from bnn_sweep.data.port_fitting import fit_port
@@ -22,7 +22,7 @@ from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.encoder import Encoder
 from bnn_sweep.ir.names import fold
 from bnn_sweep.ir.network import Label
-from bnn_sweep.support.errors import UserError, require
+from bnn_sweep.support.errors import UserError, as_list, require
 from bnn_sweep.support.progress import progress
 
 SCREENED_ROWS = 50_000
@@ -54,8 +54,9 @@ def dataset_from_parts(parts: dict[str, Part], spec: DataSpec, hold_out_test: bo
         names = [port.name for port in encoder.ports]
     encoder = replace(encoder, missing_words=tuple(dict.fromkeys((*encoder.missing_words, *spec.missing))))
 
-    weights = read_weights(table, labels, train)
-    columns = {port.name: table.columns[name] for port, name in zip(encoder.ports, names, strict=True)}
+    weights = read_weights(table, labels, split)
+    pairs = zip(encoder.ports, names, strict=True)
+    columns = {port.name: spelled_as(table.columns[name], port.categories) for port, name in pairs}
     table.columns.clear()
     hashes, codes = hash_rows(columns.values()), encode_columns(encoder, columns)
     columns.clear()  # the raw values are most of the memory
@@ -88,13 +89,13 @@ def _refuse_leak(table: Table, name: str, values: np.ndarray, labels: Integers) 
     require(
         not restates_label(values, labels),
         f'{table.source}: column "{name}" restates the label "{table.roles.label}": each of its values belongs to '
-        f"one class. Pass data.drop=[{name}], or data.keep=[{name}] if the circuit will really be given it.",
+        f"one class. Pass {as_list('data.drop', name)}, or {as_list('data.keep', name)} if the circuit will really "
+        "be given it.",
     )
 
 
 def read_ports(path: Path) -> tuple[Encoder, object]:
     """The encoder and the classes, if any, of a `ports.json`."""
-    path = path.expanduser()
     with reading(path):
         document = json.loads(path.read_bytes())
     try:

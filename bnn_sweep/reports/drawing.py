@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import matplotlib
@@ -15,7 +14,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bnn_sweep.support.csv_text import as_cell
-from bnn_sweep.support.files import staged_file
 from bnn_sweep.tracking.run import Run
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # safe for colour-blind readers
@@ -28,6 +26,7 @@ STYLE = {
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.alpha": 0.25,
+    "xtick.minor.pad": 5,  # level with the major ticks' labels
     "legend.frameon": False,
     "savefig.dpi": 150,
     "svg.hashsalt": "bnn-sweep",
@@ -41,21 +40,18 @@ class Drawing:
     rows: list[dict[str, Any]]
     draw: Callable[[Figure], None]
 
-    def save(self, folder: Path) -> None:
-        """As PNG, PDF and CSV."""
+    def files(self) -> dict[str, bytes]:
+        """As PNG, PDF and CSV, by file name."""
+        writer = csv.DictWriter(table := io.StringIO(), dict.fromkeys(key for row in self.rows for key in row))
+        writer.writeheader()
+        writer.writerows({key: as_cell(value) for key, value in row.items()} for row in self.rows)
         with self._figure() as figure:
-            for suffix in ("png", "pdf"):
-                with staged_file(folder / f"{self.name}.{suffix}") as draft:
-                    figure.savefig(draft)
-        with staged_file(folder / f"{self.name}.csv") as draft, draft.open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, dict.fromkeys(key for row in self.rows for key in row))
-            writer.writeheader()
-            writer.writerows({key: as_cell(value) for key, value in row.items()} for row in self.rows)
+            pictures = {f"{self.name}.{suffix}": _rendered(figure, suffix) for suffix in ("png", "pdf")}
+        return {**pictures, f"{self.name}.csv": table.getvalue().encode()}
 
     def svg(self) -> bytes:
         with self._figure() as figure:
-            figure.savefig(content := io.BytesIO(), format="svg")
-        return content.getvalue()
+            return _rendered(figure, "svg")
 
     @contextmanager
     def _figure(self) -> Iterator[Figure]:
@@ -64,6 +60,11 @@ class Drawing:
             figure = Figure(figsize=(7, 4.4), layout="constrained")
             self.draw(figure)
             yield figure
+
+
+def _rendered(figure: Figure, suffix: str) -> bytes:
+    figure.savefig(content := io.BytesIO(), format=suffix)
+    return content.getvalue()
 
 
 def titled_axes(figure: Figure, title: str, subtitle: str, x_label: str, y_label: str = "Test accuracy, %") -> Axes:

@@ -51,7 +51,7 @@ def _grid(name: str, runs: list[Run], method: str) -> Drawing:
         if paper:
             label = "Paper's Table 1, {}×{}".format(*paper.shape)
             axes.plot(paper.shape[1], 100 * paper.accuracy, label=label, **PAPER_MARK)
-        axes.xaxis.get_major_locator().set_params(integer=True, steps=[1, 2.5, 5, 10])
+        axes.xaxis.get_major_locator().set_params(integer=True, min_n_ticks=1, steps=[1, 2.5, 5, 10])
         figure.legend(loc="outside lower center", ncols=4, fontsize=9)
 
     return Drawing(name, title, rows, draw)

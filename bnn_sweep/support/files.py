@@ -1,11 +1,17 @@
 """Writing files and folders so that a failure leaves nothing half written."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bnn_sweep.support.errors import require
+
+
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. Unlike `Path.expanduser`, this takes a name such as `~old.csv` as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 @contextmanager
@@ -20,8 +26,8 @@ def staged_file(path: Path) -> Iterator[Path]:
 
 def require_ours(path: Path, recognise: Callable[[bytes], bool], what: str) -> None:
     """Refuse to replace anything but an empty file, or one whose first bytes show that we wrote it."""
-    require(not path.is_dir(), f"{path} is a folder. Give out= the name of a file.")
     if path.exists():
+        require(path.is_file(), f"{path} is a folder, a pipe or a device. Give out= the name of a file.")
         with path.open("rb") as file:
             start = file.read(1024)
         require(not start or recognise(start), f"{path} exists, and is not {what}. Give out= another name.")

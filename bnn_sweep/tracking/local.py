@@ -19,7 +19,7 @@ def sqlite_uri(database: Path) -> str:
 
 def create_database(database: Path) -> None:
     """Build it aside and move it in whole, so that neither a kill nor a second sweep meets half a schema."""
-    logging.getLogger("mlflow.store.db.utils").setLevel(logging.ERROR)  # where MLflow was imported before us
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.CRITICAL)  # where MLflow was imported before us
     database.parent.mkdir(exist_ok=True)
     with FileLock(database.with_suffix(".lock")):
         if not database.exists():

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+import requests
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
@@ -156,12 +157,21 @@ class Store:
         try:
             yield
         except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
-            cause = str(error).strip().splitlines()[0].replace(self.uri.rstrip("/"), self._public_uri)
-            raise UserError(f"The store of runs at {self.database or self._public_uri} failed: {cause}") from error
+            cause = _cause(error).replace(self.uri.rstrip("/"), self._public_uri)
+            remedy = "" if self.database else " Check MLFLOW_TRACKING_URI, or unset it to keep runs in ./mlruns."
+            place = self.database or self._public_uri
+            raise UserError(f"The store of runs at {place} failed: {cause}.{remedy}") from error
 
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def _cause(error: BaseException) -> str:
+    """MLflow wraps the words that matter, such as "disk is full", in a page about its own workings."""
+    if isinstance(inner := error.__context__, requests.ConnectionError):
+        return "no server answers there"
+    return str(getattr(inner, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
 
 
 def _metrics(steps: list[tuple[str, float, int]]) -> list[Metric]:

@@ -1,19 +1,21 @@
 """A scikit-learn classifier whose fitted model is a circuit."""
 
 from dataclasses import replace
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bnn_sweep.data.frames import dataset_from_frame, encode_frame
 from bnn_sweep.data.spec import DataSpec
+from bnn_sweep.support.errors import require
 from bnn_sweep.training.lut.spec import Budget
-from bnn_sweep.training.method import Backend, Method
+from bnn_sweep.training.method import MAX_SEED, Backend, Method
 from bnn_sweep.training.spec import ModelSpec
 
 LABEL, WEIGHT = "bnn-sweep label", "bnn-sweep weight"
@@ -32,7 +34,7 @@ class BnnClassifier(ClassifierMixin, BaseEstimator):
         delay_ns: float | None = None,
         layers: int = ModelSpec.layers,
         neurons: int = ModelSpec.neurons,
-        random_state: int = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.backend = backend
         self.luts = luts
@@ -42,18 +44,13 @@ class BnnClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        method = Method(
-            self.backend,
-            self.random_state,
-            ModelSpec(self.layers, self.neurons),
-            budget=Budget(self.luts, self.delay_ns),
-        )
+        method = self._method()
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         check_consistent_length(X, labels, sample_weight)
         self.classes_, indices = np.unique(labels, return_inverse=True)
         frame = self._frame(X, reset=True)
-        spec = DataSpec(label=LABEL, keep=tuple(frame.columns), seed=self.random_state, match_case=True)
+        spec = DataSpec(label=LABEL, keep=tuple(frame.columns), seed=method.seed, match_case=True)
         frame[LABEL] = indices
         if sample_weight is not None:
             frame[WEIGHT], spec = np.asarray(sample_weight), replace(spec, weight=WEIGHT)
@@ -70,6 +67,15 @@ class BnnClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+    def _method(self) -> Method:
+        backend, state = self.backend, self.random_state
+        model, budget = ModelSpec(self.layers, self.neurons), Budget(self.luts, self.delay_ns)
+        require(backend in get_args(Backend), f'backend must be "lut", "lightning" or "larq", not {backend!r}.')
+        require(backend == "lut" or budget == Budget(), f'luts and delay_ns need backend="lut", not "{backend}".')
+        require(backend != "lut" or model == ModelSpec(), 'layers and neurons need backend="lightning" or "larq".')
+        seed = state if isinstance(state, Integral) else check_random_state(state).randint(MAX_SEED)
+        return Method(backend, int(seed), model, budget=budget)
 
     def _frame(self, rows: Any, reset: bool) -> pd.DataFrame:
         is_frame = isinstance(rows, pd.DataFrame)

@@ -8,6 +8,7 @@ from bnn_sweep.reports.frontier import frontier_drawings
 from bnn_sweep.reports.grid import grid_drawings
 from bnn_sweep.reports.table1 import table1_drawing, table1_runs
 from bnn_sweep.support.progress import progress
+from bnn_sweep.support.staged_folder import add_to_folder
 from bnn_sweep.tracking.comparing import without_repeats
 from bnn_sweep.tracking.run import Run
 from bnn_sweep.tracking.store import Store
@@ -33,9 +34,10 @@ def drawings(store: Store, runs: Sequence[Run], every_frontier: bool = False) ->
 
 
 def write_figures(store: Store, runs: Sequence[Run], out: Path) -> list[Drawing]:
-    drawn = drawings(store, runs)
+    drawn, files = drawings(store, runs), {}
     with progress("Drawing", len(drawn)) as advance:
         for drawing in drawn:
-            drawing.save(out)
+            files |= drawing.files()
             advance(1)
+    add_to_folder(out, files)
     return drawn

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.cost import Cost, measure
 from bnn_sweep.ir.network import Network
 from bnn_sweep.support.errors import require
+from bnn_sweep.support.files import user_path
 from bnn_sweep.workflows.export import build_netlist, export_network
 from bnn_sweep.workflows.export_options import ExportOptions, Interface, PipelineOptions
 from bnn_sweep.workflows.selection import Among
@@ -35,7 +35,7 @@ def load(
     require((path is None) != (run is None), 'Give load a path, or run="best" or a run\'s ID, but not both.')
     if path is not None:
         require(false_positive_rate is None, "false_positive_rate is chosen on a run's validation rows: give run=.")
-        return load_network(Path(path), input_levels)
+        return load_network(user_path(path), input_levels)
 
     from bnn_sweep.tracking.store import Store
     from bnn_sweep.workflows.run_source import choose_run, source_of_run
@@ -71,10 +71,10 @@ def export(
     pipeline = PipelineOptions(clock_mhz=clock_mhz, stages=stages)
     options = ExportOptions(target=target, optimize=optimize, name=name, interface=interface, pipeline=pipeline)
     codes = None if rows is None else next(_batches(network, rows))[:SAMPLE_ROWS]
-    return export_network(network, Path(out), options, codes)
+    return export_network(network, user_path(out), options, codes)
 
 
 def _batches(network: Network, rows: Any) -> Iterator[Integers]:
     if isinstance(rows, str | PathLike):
-        return encode_file(network.encoder, DataSpec(path=Path(rows)))
+        return encode_file(network.encoder, DataSpec(path=user_path(rows)))
     return iter([encode_frame(network.encoder, rows)])

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from bnn_sweep.ir.names import fold
 from bnn_sweep.support.errors import UserError, require
-from bnn_sweep.tracking.comparing import method_names, ranked
+from bnn_sweep.tracking.comparing import data_name, method_names, ranked
 from bnn_sweep.tracking.run import ERROR, Run
 
 MIN_PREFIX = 4
@@ -20,13 +21,16 @@ class Among:
     def whole(self, runs: Iterable[Run]) -> list[Run]:
         """The finished ones; there is at least one."""
         wanted = self.params.items()
-        found = [run for run in runs if run.is_whole and self.app in (None, run.app) and wanted <= run.params.items()]
+        found = [
+            run
+            for run in runs
+            if run.is_whole
+            and self.app in (None, run.app)
+            and all(fold(run.params.get(key, "")) == fold(value) for key, value in wanted)
+        ]
         keys = [f"+app={self.app}"] * bool(self.app) + [f"{key}={value}" for key, value in wanted]
-        with_keys = " with " + " ".join(keys) if keys else ""
-        require(
-            found,
-            f"There are no finished runs{with_keys}. Train some first, as with: bnn-sweep +app={self.app or 'digits'}",
-        )
+        require(found or keys, "There are no finished runs. Train some first, as with: bnn-sweep +app=digits")
+        require(found, f"There are no finished runs with {' '.join(keys)}. `bnn-sweep runs` lists the others.")
         return found
 
 
@@ -69,7 +73,7 @@ def best_run(runs: Sequence[Run], fits: Callable[[Run], bool] | None = None) -> 
     if len(methods) > 1:
         reason += f"\nThose runs mix backends or recipes ({'; '.join(methods)}). Narrow them with backend= or recipe=."
     if left_out := len(trials) - len(rivals):
-        reason += f"\nLeft out {_runs(left_out)} on other data than the latest, {winner.data[:8]}."
+        reason += f"\nLeft out {_runs(left_out)} on other data than the latest ({data_name(winner)})."
     return Best(winner, reason)
 
 

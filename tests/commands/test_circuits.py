@@ -1,5 +1,6 @@
 """From stored runs to circuits, predictions and synthesis figures."""
 
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -128,5 +129,29 @@ def test_an_imported_network_is_a_run_but_no_trial(workspace):
     succeed("import", "network=mine.json")
     [run] = stored_runs("imported")
     assert sorted(run.metrics) == ["compiled_delay_ns", "compiled_luts"]
+    assert run.short_id in succeed("runs", "+app=imported")
     succeed("export", f"run={run.id}", "format=qonnx", "out=model.onnx")
     assert bnn_sweep.load("model.onnx").encoder.width == 20
+
+
+def test_a_runs_config_names_the_same_trial(stocked):
+    run = next(run for run in stored_runs("table") if run.backend == "lightning")
+    shown = succeed(f"+experiment=mlruns/artifacts/table/{run.id}/artifacts/config.yaml")
+    assert "0 trained, 1 already done" in shown
+    assert f"export run={run.short_id}" in shown
+
+
+def test_the_best_run_is_never_of_another_label_than_was_typed(stocked):
+    words = "predict", "run=best", "+app=table", f"data.path={TABLE}"
+    assert "Chose run" in succeed(*words, "data.label=ÉTAT")
+    assert fail(*words, "data.label=module") == (
+        "There are no finished runs with +app=table data.label=module. `bnn-sweep runs` lists the others."
+    )
+
+
+def test_the_published_imaging_network_reads_mnists_own_file(workspace):
+    images, labels = (needs.shared(f"data/mnist/t10k-{name}-ubyte.gz") for name in ("images-idx3", "labels-idx1"))
+    network = needs.shared("data/published_networks/imaging")
+    succeed("predict", f"network={network}", "+app=imaging", f"data.path={images}")
+    truth = np.frombuffer(gzip.decompress(labels.read_bytes())[8:], np.uint8) > 4
+    assert np.mean(pd.read_csv("predictions.csv")["prediction"] == truth) == 0.9672

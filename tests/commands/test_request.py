@@ -1,3 +1,7 @@
+import re
+import shlex
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -6,7 +10,9 @@ from bnn_sweep.commands.composing import choices
 from bnn_sweep.commands.config import key_types
 from bnn_sweep.commands.manual import COMMANDS
 from bnn_sweep.commands.request import Request
-from tests.cli import fail, succeed
+from bnn_sweep.support.errors import as_list
+from bnn_sweep.tracking.store import Store
+from tests.cli import fail, start, succeed
 
 
 def configs(*words, command="sweep"):
@@ -73,6 +79,9 @@ def test_every_key_belongs_to_a_command_and_every_example_parses():
         ("+app=digits seed=-1", "seed must be from 0 to 2147483647, not -1."),
         ("+app=digits seed=1,(", 'seed cannot be "1,(". Give a value, or several as in 1,2,3 or range(1,4).'),
         ("+app=digits seed=range(1000000)", "This sweep has more than 100,000 trials. Split it, or give fewer values."),
+        ("+app=digits sweep=frontier,grid", "sweep takes one value for sweep."),
+        ("+app=digits launcher.workers=1,2", "sweep takes one value for launcher.workers."),
+        ("+app=table data.path=~$old.xlsx", "~$old.xlsx does not exist. Check the path."),
         ("+app=digits seed=", "seed= has no value."),
         ("+app=digits lut.effort=2", "backend=lightning does not read lut.effort. Add backend=lut."),
         ("+app=digits format=qonnx", 'sweep does not take "format"; it belongs to export.'),
@@ -103,3 +112,38 @@ def test_doctor_says_how_to_get_what_is_missing(monkeypatch):
     states = {line.split()[0]: line for line in succeed("doctor").splitlines() if line}
     assert states["Yosys"].endswith("found")
     assert "missing: install it from AMD" in states["Vivado"]
+
+
+def test_names_in_an_app_file_are_literal(workspace):
+    Path("mine.yaml").write_text("data: {label: 010, positive: yes, missing: [null, 1e3], drop: [no], group: null}")
+    data = configs("+app=mine.yaml")[0].data
+    assert (data.label, data.positive, data.group) == ("010", "yes", None)
+    assert (data.missing, data.drop) == (("null", "1e3"), ("no",))
+
+
+def test_new_rows_replace_an_apps_own_files(workspace):
+    Path("mine.yaml").write_text("data: {train: a.csv, test: b.csv, label: y}")
+    data = configs("+app=mine.yaml", "data.path=new.csv", command="predict")[0].data
+    assert (data.path, data.train, data.test) == (Path("new.csv"), None, None)
+
+
+@pytest.mark.parametrize("name", ["n/a", "a b", "Rain, mm", '3" pipe', "it's", "$5 (net)", "[0-14]", "two\nlines"])
+def test_a_hint_can_be_pasted(name):
+    assert configs(*shlex.split(as_list("data.drop", name)))[0].data.drop == (name.replace("\n", " "),)
+
+
+def test_a_server_that_is_not_there_gets_one_error_without_its_password(monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", "http://me:secret@127.0.0.1:9")
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    assert fail("runs") == (
+        "The store of runs at http://127.0.0.1:9 failed: no server answers there. "
+        "Check MLFLOW_TRACKING_URI, or unset it to keep runs in ./mlruns."
+    )
+
+
+def test_a_failing_database_gets_one_line_in_its_own_words(workspace):
+    (store := Store.open(create=True)).prepare("digits")
+    with closing(sqlite3.connect(store.database)) as connection:
+        connection.execute("DROP TABLE runs")
+    _, error = start("runs").communicate()
+    assert re.fullmatch(r"error: The store of runs at .*mlflow\.db failed: no such \w+: runs\S*\n", error)

@@ -97,3 +97,14 @@ def test_rows_of_pixels(app):
         assert np.array_equal(codes_of(encoder, saved(content)), expected)
     assert np.array_equal(encode_frame(encoder, pixels), expected)
     assert refusal(codes_of, encoder, saved(frame / 255)).endswith("Rescale the images.")
+
+
+def test_a_category_that_is_a_whole_number_is_found_however_it_is_spelled():
+    port = Port("zip", 3, kind="category", categories=("007", "01", "1", "12", "x"), missing=6, unseen=5)
+    path = saved("zip,other\n7,a\n12.0,a\n01,a\n1,a\n1.0,a\n12.5,a\n120,a\nx,a\n,a\n")
+    assert codes_of(Encoder((port,)), path)[:, 0].tolist() == [0, 3, 1, 2, 5, 5, 5, 4, 6]
+
+
+def test_lists_keep_their_missing_values():
+    assert encode_frame(ENCODER, [[1.5, "tcp"], [np.nan, np.nan], [None, None]]).tolist() == [[3, 1], [5, 3], [5, 3]]
+    assert refusal(encode_frame, ENCODER, [[1], [1, 2]]) == "Rows must be a table of two dimensions, not 1."

@@ -217,3 +217,27 @@ def test_bad_options(options, message):
 def test_a_frames_intervals_are_categories():
     frame = FLOWS.assign(band=pd.cut(SHUFFLE, [-1, 50, 200]))
     assert ports_of(dataset_from_frame(frame, DataSpec(label="kind")))["band"].categories == ("(-1, 50]", "(50, 200]")
+
+
+def test_a_test_file_may_spell_numbered_categories_as_pandas_does():
+    table = FLOWS.assign(site=SHUFFLE % 5)
+    test = Path(saved(table.astype({"site": float}), "test.csv"))
+    dataset = load(None, train=Path(saved(table)), test=test, text=("site",))
+    assert dataset.test.codes[:, -1].tolist() == table["site"].tolist()
+    assert (codes_of(dataset.problem.encoder, test) == dataset.test.codes).all()
+
+
+def test_the_summary_names_classes_that_a_part_lacks():
+    summary = load(saved(FLOWS.assign(day=range(180), kind=["a", "b"] * 60 + ["c"] * 60)), time="day").summary
+    assert [line.strip() for line in summary.splitlines() if "no case" in line] == [
+        "the training rows hold no case of c",
+        "the validation rows hold no case of c",
+        "the test rows hold no case of a, b",
+    ]
+
+
+def test_validation_rows_without_weight_cannot_choose_a_run():
+    path = saved(FLOWS.assign(day=range(180), w=[1] * 100 + [0] * 80))
+    assert refusal(load, path, time="day", weight="w") == (
+        't.csv: the weight "w" is 0 in every validation row. Leave rows of weight 0 out of the table.'
+    )

@@ -28,7 +28,7 @@ def test_figures_keep_recipes_and_tools_apart(stocked):
     assert "figures of their own" in succeed("figures", "out=pictures")
 
     names = ["figure4_hep", "figure4_hep_2", "frontier_table", "grid_digits", "grid_table", "table1"]
-    assert {path.name for path in Path("pictures").iterdir()} == {
+    assert {path.name for path in Path("pictures").glob("[!.]*")} == {
         f"{n}.{s}" for n in names for s in ("png", "pdf", "csv")
     }
     assert all(imread(f"pictures/{name}.png").std() > 0.02 for name in names)
@@ -81,3 +81,9 @@ def test_the_report_and_the_mlflow_ui_in_a_browser(stocked):
 def test_a_report_spares_other_files(stocked):
     Path("report.html").write_text("<p>mine")
     assert fail("report") == "report.html exists, and is not an earlier report. Give out= another name."
+
+
+def test_figures_spare_other_files(stocked):
+    Path("table1.csv").write_text("mine")
+    assert fail("figures", "+app=digits", "out=.").startswith("table1.csv was not written by bnn-sweep, so it is left")
+    assert (Path("table1.csv").read_text(), list(Path().glob("*.png"))) == ("mine", [])

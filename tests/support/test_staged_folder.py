@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bnn_sweep.support.errors import UserError
-from bnn_sweep.support.staged_folder import require_writable, write_folder
+from bnn_sweep.support.staged_folder import add_to_folder, require_writable, write_folder
 
 OLD = {"a.v": "old a", "gone.v": "old", "report.json": "old report"}
 NEW = {"a.v": "new a", "b.v": "new b", "report.json": "new report"}
@@ -115,3 +115,12 @@ def test_writers_at_the_same_time_do_not_mix(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write_folder, [tmp_path / "out"] * 8, [OLD, NEW] * 4))
     assert visible(tmp_path / "out") in (OLD, NEW)
+
+
+def test_added_files_keep_earlier_ones_and_a_written_set(tmp_path):
+    write_folder(tmp_path, OLD)
+    add_to_folder(tmp_path, {"1.csv": b"old", "2.csv": b"old"})
+    add_to_folder(tmp_path, {"2.csv": b"new", "3.csv": b"new"})
+    write_folder(tmp_path, NEW)
+    add_to_folder(tmp_path, {"1.csv": b"newer"})
+    assert visible(tmp_path) == NEW | {"1.csv": "newer", "2.csv": "new", "3.csv": "new"}

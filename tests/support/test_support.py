@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import pytest
 
 from bnn_sweep.support.csv_text import as_cell
 from bnn_sweep.support.errors import UserError
-from bnn_sweep.support.files import staged_file
+from bnn_sweep.support.files import require_ours, staged_file
 from bnn_sweep.support.tools import Tool, run_tool
 
 
@@ -40,3 +41,10 @@ def test_a_time_limit_ends_the_tool_and_its_children(tmp_path):
         run_tool([sys.executable, "-c", script], tmp_path, 2)
     children = [each for each in psutil.process_iter() if each.pid == int((tmp_path / "pid").read_text())]
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(children, 2)[1])
+
+
+def test_a_pipe_is_neither_read_nor_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(UserError) as error:
+        require_ours(pipe, bool, "ours")
+    assert str(error.value) == f"{pipe} is a folder, a pipe or a device. Give out= the name of a file."

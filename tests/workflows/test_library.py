@@ -31,3 +31,17 @@ def test_the_classifier_answers_in_the_labels_that_it_was_given(labels):
     classifier = bnn_sweep.BnnClassifier("lightning", neurons=16).fit(rows, truth)
     assert classifier.score(rows, truth) > 0.9
     assert list(classifier.classes_) == sorted(labels)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"backend": "torch"}, """backend must be "lut", "lightning" or "larq", not 'torch'."""),
+        ({"backend": "lightning", "luts": 20}, 'luts and delay_ns need backend="lut", not "lightning".'),
+        ({"neurons": 7, "random_state": None}, 'layers and neurons need backend="lightning" or "larq".'),
+    ],
+)
+def test_the_classifier_passes_over_no_option(options, message):
+    with pytest.raises(bnn_sweep.UserError) as error:
+        bnn_sweep.BnnClassifier(**options).fit(*load_iris(return_X_y=True))
+    assert str(error.value) == message

@@ -44,7 +44,6 @@ def reading(path: Path) -> Iterator[None]:
 
 def file_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> Generator[Batch, None, None]:
     """At least one batch. The `wanted` column names help to tell the header from a title, and to pick a sheet."""
-    path = path.expanduser()
     with reading(path):
         try:
             require(path.stat().st_size, f"{path} is empty. Pass a table with a header and rows.")
