@@ -48,7 +48,10 @@ def train(problem: Problem, spec: LutSpec, budget: Budget, seed: int, advance: A
             found = Found(network, circuit_cost(network), 1.0, [])
         score, teacher_accuracy = _selection_score(problem, lesson.teacher, found.network)
     show(1)
-    metrics = _built_shape(found.network) | {"teacher_val_accuracy": teacher_accuracy}
+    metrics = _built_shape(found.network) | {
+        "answers": len(shape.vote.answers),
+        "teacher_val_accuracy": teacher_accuracy,
+    }
     return Trained(found.network, {"train_loss": found.errors}, metrics, score)
 
 

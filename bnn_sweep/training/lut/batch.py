@@ -38,7 +38,7 @@ class Batch:
         self.worth = np.empty((TABLE_INPUTS, blocks, WORD), np.float32)
 
     def run(self, packed: Words, answers: Integers, weights: Floats) -> None:
-        """Run the graph on new rows, whose labels are indices of the vote's answers. `losses` then holds their losses."""
+        """Run the graph on new rows, labelled by index into the vote's answers, and set their `losses`."""
         graph, inputs = self.graph, self._blocks[: packed.shape[1]]
         inputs[:] = packed.reshape(-1, WORD, len(inputs)).T
         simulation.transpose(inputs)

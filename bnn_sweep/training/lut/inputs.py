@@ -56,7 +56,7 @@ class Inputs:
                     codes = np.arange(1 << TABLE_INPUTS) % (1 << len(bits)) << bits.start
                     cells = _test(test, np.where(codes > port.highest, codes + port.lowest + port.lowest, codes))
                     tables[signal] = Table(
-                        tuple([*wires, *[0] * (TABLE_INPUTS - len(wires))]),
+                        (*wires, *[0] * (TABLE_INPUTS - len(wires))),
                         sum(1 << cell for cell in np.flatnonzero(cells).tolist()),
                     )
         return tables

@@ -23,7 +23,7 @@ def draw(weights: Floats, count: int, rng: np.random.Generator) -> Integers:
 
 
 def sample_rows(rows: Rows, balanced: bool, limit: int) -> tuple[Rows, Floats]:
-    """About `limit` rows at most, and weights for them whose mean is 1. Heavy rows, as of a rare class, are all kept."""
+    """About `limit` rows at most, with weights whose mean is 1. Heavy rows, as of a rare class, are all kept."""
     weights = row_weights(rows, balanced)
     chances = np.minimum(1, weights * limit) if len(rows) > limit else weights > 0
     kept = np.flatnonzero(np.random.default_rng(0).random(len(rows)) < chances)

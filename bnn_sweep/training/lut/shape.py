@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bnn_sweep.data.dataset import Problem
+from bnn_sweep.ir.layers import TABLE_INPUTS
 from bnn_sweep.training.lut.sampling import row_weights
 from bnn_sweep.training.lut.spec import MAX_VOTERS, Budget, LutSpec
 from bnn_sweep.training.lut.vote import Vote, vote_cost
@@ -42,7 +43,8 @@ def shapes(problem: Problem, spec: LutSpec, budget: Budget) -> Iterator[Shape]:
             # Hidden tables are worth more than further voters.
             fewest = min(depth, USUAL_DEPTH) if vote.seats > 1 and spec.voters is None else 1
             for levels in range(most, fewest - 1, -1):
-                yield Shape(vote, min(depth, levels), levels, luts, delay_ns)
+                full_trees = vote.voters * sum(TABLE_INPUTS**level for level in range(levels))
+                yield Shape(vote, min(depth, levels), levels, min(luts, cost.luts + full_trees), delay_ns)
 
 
 def constant_shape(problem: Problem) -> Shape:
