@@ -39,7 +39,10 @@ def _write_qonnx(source: Source, out: Path) -> None:
 
 
 def _summary(out: Path, report: dict[str, Any]) -> str:
-    lines = [f"Wrote {out}: {report['luts']:,} LUTs and {report['delay_ns']:.2f} ns by our model of the 7-series."]
+    lines = [
+        f"Wrote {out}: {report['luts']:,} LUTs, {report['carry4']:,} CARRY4s and {report['delay_ns']:.2f} ns "
+        "by our model of the 7-series."
+    ]
     vectors, real = sum(report["vectors"].values()), "real_rows" in report["checks"]
     rows = "real rows among them" if real else "none of them real rows; data.path= adds some"
     lines.append(f"Read back, proved equal to the network, and checked on {vectors:,} vectors ({rows}).")

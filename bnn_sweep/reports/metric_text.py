@@ -10,10 +10,10 @@ HARDWARE_METRIC = re.compile(
     r"(paper|compiled|yosys|nextpnr|vivado)_(?:(\w+)_)?(luts|delay_ns|(?<!dynamic_)(?<!static_)power_w)"
 )
 TOOLS = {
-    "paper": "Paper, Vivado",
-    "compiled": "Our model",
+    "paper": "Paper,\nVivado",
+    "compiled": "Our\nmodel",
     "yosys": "Yosys",
-    "nextpnr": "nextpnr ECP5",
+    "nextpnr": "nextpnr\nECP5",
     "vivado": "Vivado",
 }
 UNITS = {"luts": ("LUTs", ",.0f"), "delay_ns": ("ns", ".2f"), "power_w": ("W", ".3f")}

@@ -26,6 +26,7 @@ from bnn_sweep.tracking.run import ERROR, Record, Run
 PRODUCT = "bnn_sweep_format"  # the tag that marks our runs among others in a shared store
 RUN_FORMAT = "1"
 PAGE = 5_000
+OPEN_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its page for traces
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Store:
             if (experiment := self._client.get_experiment_by_name(app)) is None:
                 location = self.database and local.artifact_location(self.database, app)
                 try:
-                    return self._client.create_experiment(app, location)
+                    return self._client.create_experiment(app, location, OPEN_ON_RUNS)
                 except MlflowException:  # another sweep may have been quicker
                     if (experiment := self._client.get_experiment_by_name(app)) is None:
                         raise

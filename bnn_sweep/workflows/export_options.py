@@ -48,6 +48,11 @@ class ExportOptions:
         CompileOptions(self.target, self.optimize)
         for key, limit in (("luts", self.budget_luts), ("delay_ns", self.budget_delay_ns)):
             require(limit is None or limit > 0, f"budget.{key} must be above 0, not {limit}.")
+            require(
+                limit is None or self.target != "generic",
+                f"budget.{key} cannot be promised for target=generic, which another tool maps. "
+                "Export for the 7-series with the budget, then give that run's ID here without it.",
+            )
 
     @property
     def variant(self) -> str:

@@ -67,6 +67,7 @@ def test_a_budget_is_never_exceeded(stocked):
     assert report("small")["luts"] <= 3
     assert fail("export", "run=best", "+app=digits", "budget.luts=3").startswith("No run fits the budget: the smallest")
     assert "budget.luts" in fail("export", f"run={stored_runs('digits')[0].id}", "budget.luts=3")
+    assert "cannot be promised" in fail("export", "run=best", "+app=table", "budget.luts=3", "target=generic")
     assert not Path("circuit").exists()
 
 
