@@ -16,18 +16,25 @@ from bnn_sweep.tracking.run import Record
 from bnn_sweep.tracking.store import Store
 
 Row = tuple[str, Measured, Measured | None]  # what ran, and its baseline
+BLOCK_ROWS = 100_000
 ON_TABLE = "+app=table", "data.label=y"
 
 
-def write_table(path: str, rows: int, columns: int = 50) -> None:
-    rng = np.random.default_rng(0)
-    names = [f"c{index}" for index in range(columns)]
-    schema = pa.schema([*((name, pa.float64()) for name in names), ("y", pa.int64())])
-    with pyarrow.csv.CSVWriter(path, schema) as writer:
-        for start in range(0, rows, 100_000):
-            values = rng.normal(size=(columns, min(100_000, rows - start))).round(4)
-            labels = values[0] * values[1] + values[2:8].sum(axis=0) / 2 > 0
-            writer.write(pa.table([*values, labels.astype(int)], schema=schema))
+def block(seed: int, rows: int) -> pa.Table:
+    """50 columns: 30 bell-shaped reals, 8 heavy-tailed ones, 10 of whole numbers and 2 of text."""
+    random = np.random.default_rng(seed)
+    columns = {f"real{index}": random.normal(size=rows).round(5) for index in range(30)}
+    columns |= {f"tail{index}": random.lognormal(0, 3, rows).round(5) for index in range(8)}
+    columns |= {f"count{index}": random.integers(0, 4 << 2 * index, rows) for index in range(10)}
+    columns |= {f"text{index}": random.choice(["tcp", "udp", "icmp", "arp"], rows) for index in range(2)}
+    score = columns["real0"] * columns["real1"] + np.log1p(columns["tail0"]) + random.normal(size=rows)
+    return pa.table({**columns, "y": np.where(score > 1, "attack", "normal")})
+
+
+def write_table(path: str, rows: int) -> None:
+    with pyarrow.csv.CSVWriter(path, block(0, 1).schema) as writer:
+        for start in range(0, rows, BLOCK_ROWS):
+            writer.write_table(block(start, min(BLOCK_ROWS, rows - start)))
 
 
 def quick() -> Iterator[Row]:

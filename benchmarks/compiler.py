@@ -37,12 +37,12 @@ from bnn_sweep.ir.cost import measure
 from bnn_sweep.ir.folding import DenseLayer, fold_argmax
 from bnn_sweep.ir.netlist import Netlist
 from bnn_sweep.ir.network import Network
+from bnn_sweep.reports.paper import PAPER
 from bnn_sweep.verilog.proof.prove import prove
 from bnn_sweep.verilog.writer import circuit_text
 from tests.compiler.cases import vote
 from tests.networks import dense_network, random_bits
 
-TABLE_1 = {"hep": (19_140, 24.692), "ids": (51_353, 19.624), "imaging": (44_670, 21.432)}
 ALKAID_STATED = {"hep": (26_634, 6.5), "ids": (61_349, 21.0), "imaging": (57_213, 16.4)}
 OURS = ["LUTs", "CARRY4", "delay, ns", "compile, s", "proof, s", "peak, MB"]
 Rows = Iterator[list[object]]
@@ -90,11 +90,11 @@ def alkaid(network: Network) -> tuple[int, float]:
 
 def published(names: list[str], ruler: bool) -> Rows:
     for name in names:
-        network, (luts, delay_ns) = published_network(name), TABLE_1[name]
+        network, paper = published_network(name), PAPER[name]
         peer_luts, peer_seconds = in_fresh_process(alkaid, network) if find_spec("alkaid") else ALKAID_STATED[name]
         for optimize in ("area", "delay"):
             row = in_fresh_process(ours, network, optimize, ruler)
-            ratios = row[0] / luts, row[2] / delay_ns, row[0] / peer_luts, row[3] / peer_seconds
+            ratios = row[0] / paper.luts, row[2] / paper.delay_ns, row[0] / peer_luts, row[3] / peer_seconds
             yield [name, optimize, *row, peer_luts, peer_seconds, *(f"{ratio:.2f}" for ratio in ratios)]
 
 
@@ -171,7 +171,7 @@ def passes(names: list[str]) -> Rows:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tables", nargs="*", default=["published", "grid", "other", "votes"])
-    parser.add_argument("--names", nargs="+", choices=TABLE_1, default=list(TABLE_1))
+    parser.add_argument("--names", nargs="+", choices=PAPER, default=list(PAPER))
     parser.add_argument("--ruler", action="store_true")
     options = parser.parse_args()
     if unknown := set(options.tables) - {"published", "grid", "other", "votes", "passes"}:

@@ -6,11 +6,12 @@ A shape such as 64x32 or 100x25x25 gives the inputs and hidden layers of a seede
 share less than trained ones. Any other argument is a network file.
 """
 
-import argparse
 import re
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.harness import print_table
 from bnn_sweep.compiler.compile import compile_network
 from bnn_sweep.compiler.options import CompileOptions
 from bnn_sweep.ir.network import Network
@@ -37,20 +38,15 @@ def routed(network: Network, verilog: str, top: str) -> SynthesisResult:
         return read_job(folder)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("networks", nargs="*", default=["64x25", "64x50", "128x25x25"])
-    names = parser.parse_args().networks
-    print("| network | reference LUT4s | generic LUT4s | times smaller | reference delay, ns | generic delay, ns |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for name in names:
-        network = network_named(name)
-        netlist = compile_network(network, CompileOptions(target="generic")).netlist
-        plain = routed(network, reference_text(network), "bnn_reference")
-        ours = routed(network, circuit_text(netlist, generic=True), "bnn")
-        cells = name, f"{plain.luts:,}", f"{ours.luts:,}", f"{plain.luts / ours.luts:.2f}"
-        print("|", " | ".join([*cells, f"{plain.delay_ns:.1f}", f"{ours.delay_ns:.1f}"]), "|", flush=True)
+def compare(name: str) -> list[str]:
+    network = network_named(name)
+    netlist = compile_network(network, CompileOptions(target="generic")).netlist
+    plain = routed(network, reference_text(network), "bnn_reference")
+    ours = routed(network, circuit_text(netlist, generic=True), "bnn")
+    sizes = f"{plain.luts:,}", f"{ours.luts:,}", f"{plain.luts / ours.luts:.2f}"
+    return [name, *sizes, f"{plain.delay_ns:.1f}", f"{ours.delay_ns:.1f}"]
 
 
 if __name__ == "__main__":
-    main()
+    headings = ["network", "reference LUT4s", "generic LUT4s", "times smaller", "reference, ns", "generic, ns"]
+    print_table(headings, map(compare, sys.argv[1:] or ["64x25", "64x25x25"]))

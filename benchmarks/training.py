@@ -11,50 +11,35 @@ score the validation rows after each epoch, and report the best epoch's test acc
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import time
-from pathlib import Path
+from collections.abc import Iterator
 from statistics import mean
-from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).resolve().parents[1]
+from benchmarks.harness import command, empty_folder, print_table, python
+from bnn_sweep.tracking.store import Store
+
 SIDES = {"ours": "bnn-sweep", "lightning": "plain Lightning", "larq": "tuned Larq", "larq-xla": "tuned Larq with XLA"}
 EPOCHS = {"imaging": 20}  # and otherwise the paper's 100
 
 
-def timed(arguments: list[str], folder: str) -> tuple[float, str]:
-    """Wall seconds and output of a Python process, without this shell's thread limits or store of runs."""
-    kept = {key: value for key, value in os.environ.items() if not key.endswith(("_THREADS", "TRACKING_URI"))}
-    start = time.perf_counter()
-    result = subprocess.run(
-        [sys.executable, *arguments], cwd=folder, env=kept | {"PYTHONPATH": str(ROOT)}, capture_output=True, text=True
-    )
-    if result.returncode:
-        sys.exit(result.stdout + result.stderr)
-    return time.perf_counter() - start, result.stdout
-
-
 def run_side(side: str, app: str, epochs: int, layers: str, neurons: str) -> tuple[float, list[float]]:
     """Seconds, and each shape's test accuracy."""
-    with TemporaryDirectory() as folder:
+    with empty_folder():
         if side != "ours":
-            seconds, output = timed(["-m", "benchmarks.baselines", side, app, str(epochs), layers, neurons], folder)
-            return seconds, json.loads(output.splitlines()[-1])
+            measured = python("-m", "benchmarks.baselines", side, app, epochs, layers, neurons)
+            return measured.seconds, json.loads(measured.output.splitlines()[-1])
         recipe = ["recipe=paper", f"recipe.epochs={epochs}", "recipe.min_steps=0"]
-        grid = ["sweep=grid", f"model.layers={layers}", f"model.neurons={neurons}"]
-        seconds, _ = timed(["-m", "bnn_sweep", f"+app={app}", *grid, *recipe], folder)
-        return seconds, logged_accuracies(Path(folder), app)
+        measured = command(f"+app={app}", "sweep=grid", f"model.layers={layers}", f"model.neurons={neurons}", *recipe)
+        return measured.seconds, [run.metrics["test_accuracy"] for run in Store.open().runs()]
 
 
-def logged_accuracies(folder: Path, app: str) -> list[float]:
-    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
-    from mlflow import MlflowClient
-
-    client = MlflowClient(f"sqlite:///{folder / 'mlruns' / 'mlflow.db'}")
-    runs = client.search_runs([client.get_experiment_by_name(app).experiment_id])
-    return [run.data.metrics["test_accuracy"] for run in runs if "test_accuracy" in run.data.metrics]
+def measure(options: argparse.Namespace) -> Iterator[list[object]]:
+    for app in options.apps:
+        epochs, ours = options.epochs or EPOCHS.get(app, 100), None
+        for side in sorted(options.sides, key=lambda side: side != "ours"):
+            seconds, accuracies = run_side(side, app, epochs, ",".join(options.layers), ",".join(options.neurons))
+            ours = seconds if side == "ours" else ours
+            ratio = f"{seconds / ours:.1f}" if ours else ""
+            yield [app, epochs, SIDES[side], len(accuracies), f"{seconds:.1f}", ratio, f"{mean(accuracies):.2%}"]
 
 
 def main() -> None:
@@ -64,16 +49,8 @@ def main() -> None:
     parser.add_argument("--sides", nargs="+", choices=SIDES, default=["ours", "larq", "lightning"])
     parser.add_argument("--layers", nargs="+", default=["1", "2", "3"])
     parser.add_argument("--neurons", nargs="+", default=[str(count) for count in range(25, 201, 25)])
-    options = parser.parse_args()
-    print("| app | epochs | side | runs | seconds | × bnn-sweep's time | mean test accuracy |\n" + "| --- " * 7 + "|")
-    for app in options.apps:
-        epochs, ours = options.epochs or EPOCHS.get(app, 100), None
-        for side in sorted(options.sides, key=lambda side: side != "ours"):
-            seconds, accuracies = run_side(side, app, epochs, ",".join(options.layers), ",".join(options.neurons))
-            ours = seconds if side == "ours" else ours
-            ratio = f"{seconds / ours:.1f}" if ours else ""
-            cells = app, epochs, SIDES[side], len(accuracies), f"{seconds:.1f}", ratio, f"{mean(accuracies):.2%}"
-            print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    headings = ["app", "epochs", "side", "runs", "seconds", "× bnn-sweep's time", "mean test accuracy"]
+    print_table(headings, measure(parser.parse_args()))
 
 
 if __name__ == "__main__":
