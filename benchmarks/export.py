@@ -2,7 +2,7 @@
 
     python -m benchmarks.export [hep ids imaging]
 
-LUTs and delays are by our model, not Vivado's. Last, the exported `imaging` circuit is simulated on MNIST's test images.
+LUTs and delays are by our model, not Vivado's. Last, the `imaging` circuit is simulated on MNIST's test images.
 """
 
 import json

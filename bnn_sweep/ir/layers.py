@@ -67,7 +67,7 @@ class TableLayer:
         for index, neuron in enumerate(self.tables):
             cells = np.zeros(len(signals), np.uint8)
             for pin, signal in enumerate(neuron.inputs):
-                cells |= signals[:, signal] << pin
+                cells |= signals[:, signal] << np.uint8(pin)
             outputs[index] = np.uint64(neuron.table) >> cells & 1
         return outputs.T
 

@@ -34,7 +34,8 @@ def drawings(store: Store, runs: Sequence[Run], every_frontier: bool = False) ->
 
 
 def write_figures(store: Store, runs: Sequence[Run], out: Path) -> list[Drawing]:
-    drawn, files = drawings(store, runs), {}
+    drawn = drawings(store, runs)
+    files: dict[str, bytes] = {}
     with progress("Drawing", len(drawn)) as advance:
         for drawing in drawn:
             files |= drawing.files()
