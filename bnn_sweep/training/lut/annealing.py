@@ -58,7 +58,7 @@ def anneal(
 
     fitting: list[Found] = []
     size = np.inf
-    while len(fitting) < FINISHES:
+    while len(fitting) < np.clip(FINISHES * effort, 2, FINISHES):
         search.settle(2 * last_batch, luts)
         network, cost, luts = compiled()
         if cost.luts <= shape.luts:

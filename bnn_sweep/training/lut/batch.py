@@ -27,7 +27,7 @@ class Batch:
         self.values = np.zeros((2 * len(graph) - graph.first_node + 1, words), np.uint64)
         self.planes = np.empty((blocks, WORD, words), np.uint64)
         self._blocks = self.values[: len(graph)].reshape(self.planes.shape)
-        self.odds = np.empty((len(graph.voters), rows), np.float32)
+        self.odds = np.empty((len(graph.voters) + 2, rows), np.float32)
         self.losses, self.flipped_losses = np.empty((2, rows), np.float32)
         self.moved, self.every_row = np.empty(words, np.uint64), ~np.zeros(words, np.uint64)
         self.home, self.place, self.cone = np.tile(np.arange(len(graph)), (3, 1))
@@ -38,11 +38,11 @@ class Batch:
         self.worth = np.empty((TABLE_INPUTS, blocks, WORD), np.float32)
 
     def run(self, packed: Words, answers: Integers, weights: Floats) -> None:
-        """Run the graph on new rows, labelled by index into the vote's answers, and set their `losses`."""
+        """Run the graph on new rows, labelled by index into the vote's answers or by −1, and set their `losses`."""
         graph, inputs = self.graph, self._blocks[: packed.shape[1]]
         inputs[:] = packed.reshape(-1, WORD, len(inputs)).T
         simulation.transpose(inputs)
-        choices = np.arange(len(self.odds), dtype=answers.dtype)
+        choices = np.arange(len(graph.voters), dtype=answers.dtype)
         self.labels = np.packbits(answers == choices[:, None], axis=1, bitorder="little").view(np.uint64)
         self.weights = weights
         # The votes are counted as a move from none at all. The offsets break ties as the circuit does.
@@ -52,7 +52,9 @@ class Batch:
         simulation.evaluate(self.values, graph.pins, graph.tables, graph.order, self.place)
         offsets = -(graph.vote.seats // 2 + 0.5) * (graph.voters[:, 0] != UNUSED)
         offsets -= (len(choices) > 2) * choices / (2 * len(choices))
-        self.odds[:] = (self.factor**offsets)[:, None]
+        odds = self.factor**offsets
+        rest = (1 - np.eye(len(odds) + 1, len(odds))) @ odds
+        self.odds[:-2], self.odds[-2], self.odds[-1] = odds[:, None], np.append(odds, 0)[answers], rest[answers]
         self._recount(self.every_row, True, self.losses)
         self.values[graph.order] = self.values[len(graph) : len(graph) + len(graph.order)]
 

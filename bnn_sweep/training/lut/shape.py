@@ -16,6 +16,7 @@ QUICK_LEVEL_NS, SLOW_LEVEL_NS = 0.76, 0.87  # a table and the wire into it, at a
 NS_PER_DOUBLING = 1.15
 USUAL_DEPTH, COMPARATOR_LEVELS = 2, 2
 MAX_SEARCHED_LUTS = 5_000
+MAX_VOTE_SHARE = 0.75  # of the LUTs, for many classes' voters and their argmax
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,11 @@ def _votes(classes: int, commonest: list[int], spec: LutSpec, luts: int) -> Iter
     if len(answers) == 2:
         choices = range(min(MAX_VOTERS, int(0.6 * luts**0.78) | 1), 1, -2)
     else:
-        choices = range(min(MAX_VOTERS, round(0.7 * (luts / len(answers)) ** 0.78)), 1, -1)
-    yield from (Vote(classes, answers, seats) for seats in choices)
+        choices = range(min(MAX_VOTERS, round(2.1 * (luts / len(answers)) ** 0.55)), 1, -1)
+    for seats in choices:
+        vote = Vote(classes, answers, seats)
+        if len(answers) == 2 or vote.voters + vote_cost(vote).luts <= MAX_VOTE_SHARE * luts:
+            yield vote
     count = min(len(answers), luts + 1)
     while count >= 2:
         yield Vote(classes, tuple(sorted(commonest[:count])), 1)

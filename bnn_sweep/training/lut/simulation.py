@@ -9,7 +9,18 @@ from numba import njit
 from numpy.typing import NDArray
 
 from bnn_sweep.ir.arrays import Floats, Integers
-from bnn_sweep.training.lut.lanes import STRIDE, WORD, load, look_up, lowest_bit, splat, square_root, store, where
+from bnn_sweep.training.lut.lanes import (
+    STRIDE,
+    WORD,
+    absolute,
+    load,
+    look_up,
+    lowest_bit,
+    splat,
+    square_root,
+    store,
+    where,
+)
 
 Words = NDArray[np.uint64]
 ONE = np.uint64(1)
@@ -91,34 +102,41 @@ def recount(
 ) -> None:
     """Find each row's loss if the voters took their values in `place` on `rows`, and mark where a vote moves.
 
-    A vote multiplies its class's odds by `factor`. With `keep`, the new odds are stored.
+    A vote multiplies its answer's odds by `factor`. After each answer's row, `odds` has one for the odds of the
+    row's label and one for those of all other answers. With `keep`, the new odds are stored.
     """
-    classes, words = labels.shape
-    movers, ends, count = np.empty(voters.size, np.intp), np.empty(classes, np.intp), 0
-    for label in range(classes):
-        for seat in range(voters.shape[1]):
-            if place[voters[label, seat]] != voters[label, seat]:
-                movers[count] = voters[label, seat]
-                count += 1
-        ends[label] = count
+    answers, words = labels.shape
+    movers, starts = np.empty(voters.size, np.intp), np.zeros(answers + 1, np.intp)
+    touched, count = np.empty(answers, np.intp), 0
+    for answer in range(answers):
+        end = starts[count]
+        for voter in voters[answer]:
+            if place[voter] != voter:
+                movers[end] = voter
+                end += 1
+        if end > starts[count]:
+            touched[count], starts[count + 1] = answer, end
+            count += 1
     up, down = splat(factor), splat(1 / factor)
     for word in range(words):
-        total = own = splat(0)
-        any_moved, start = np.uint64(0), 0
-        for label in range(classes):
-            value = load(odds, label * words + word)
-            for mover in range(start, ends[label]):
-                voter = movers[mover]
-                new = values[place[voter], word]
-                changed = (new ^ values[voter, word]) & rows[word]
-                value = where(changed & new, value * up, value)
-                value = where(changed & ~new, value * down, value)
+        own, rest = load(odds, answers * words + word), load(odds, (answers + 1) * words + word)
+        any_moved = np.uint64(0)
+        for index in range(count):
+            answer = touched[index]
+            before = after = load(odds, answer * words + word)
+            for mover in range(starts[index], starts[index + 1]):
+                new = values[place[movers[mover]], word]
+                changed = (new ^ values[movers[mover], word]) & rows[word]
+                after = where(changed & new, after * up, where(changed & ~new, after * down, after))
                 any_moved |= changed
-            start = ends[label]
+            own = where(labels[answer, word], after, own)
+            rest = where(labels[answer, word], rest, absolute(rest + (after - before)))
             if keep:
-                store(odds, label * words + word, value)
-            total, own = total + value, where(labels[label, word], value, own)
-        share = own / total
+                store(odds, answer * words + word, after)
+        if keep:
+            store(odds, answers * words + word, own)
+            store(odds, (answers + 1) * words + word, rest)
+        share = own / (own + rest + splat(1e-30))
         for _ in range(ROOTS):
             share = square_root(share)
         store(losses, word, load(weights, word) * (splat(1) - share))

@@ -1,6 +1,7 @@
 """The unconstrained model whose answers the tables learn: boosted trees, a float network, or a blend of both."""
 
 import warnings
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 
 from bnn_sweep.data.dataset import Problem
 from bnn_sweep.ir.arrays import Floats, Integers, row_batches
-from bnn_sweep.training.lut.perturbation import swap_cells
+from bnn_sweep.training.lut.perturbation import SHIFTED_SHARE, shift_images, swap_cells
 from bnn_sweep.training.lut.sampling import draw, sample_rows
 from bnn_sweep.training.lut.scaler import Scaler
 from bnn_sweep.training.lut.spec import TeacherKind
@@ -62,7 +63,8 @@ def fit_teacher(problem: Problem, kind: TeacherKind) -> Teacher:
     """Fit on the training rows. The validation rows stop the training and set the blend."""
     limit, classes = min(MAX_ROWS, MAX_CELLS // len(problem.encoder.ports)), len(problem.classes)
     samples = [sample_rows(rows, problem.balanced, limit) for rows in (problem.train, problem.valid)]
-    scaler = Scaler(problem.encoder, samples[0][0].codes)
+    codes = samples[0][0].codes
+    scaler = Scaler(problem.encoder, codes)
     train, valid = (_Examples(scaler(rows.codes), rows.labels, weights) for rows, weights in samples)
     seen = len(np.unique(train.labels))
     if seen < 2:
@@ -70,10 +72,16 @@ def fit_teacher(problem: Problem, kind: TeacherKind) -> Teacher:
     rounds = int(min(MAX_ROUNDS, min(MAX_TREES, TREE_CELL_VISITS / train.columns.size) / (1 if seen == 2 else seen)))
     # On hundreds of single bits, boosting is slow and seldom adds to the network.
     trees_pay = rounds >= MIN_ROUNDS and not WIDE < len(problem.encoder.ports) == problem.encoder.width
+
+    def shifted(rows: Integers, rng: np.random.Generator) -> Floats:
+        if problem.encoder.image is None:
+            return train.columns[rows]
+        return scaler(shift_images(problem.encoder, codes[rows], 2 * SHIFTED_SHARE, rng))
+
     models = []
     with warnings.catch_warnings(action="ignore"):
         if kind != "trees":
-            models.append(_fit_network(train, valid))
+            models.append(_fit_network(train, valid, shifted))
         if kind == "trees" or (kind == "both" and trees_pay):
             models.append(_fit_trees(train, valid, max(MIN_ROUNDS, rounds)))
     if len(models) == 1:
@@ -94,8 +102,9 @@ def _fit_trees(train: _Examples, valid: _Examples, rounds: int) -> Any:
     return model.fit(train.columns, train.labels, weights, **(watched if stops else {}))
 
 
-def _fit_network(train: _Examples, valid: _Examples) -> Any:
-    """Train on rows with swapped cells, and keep the running average of the weights that validates best."""
+def _fit_network(train: _Examples, valid: _Examples, shifted: Callable[[Integers, np.random.Generator], Floats]) -> Any:
+    """Train on rows that are shifted, if they are images, and have swapped cells,
+    and keep the running average of the weights that validates best."""
     rng, (count, width) = np.random.default_rng(0), train.columns.shape
     hidden = (256, 128) if width > WIDE else (128, 64)
     model = MLPClassifier(hidden, batch_size=256, learning_rate_init=3e-3, alpha=1e-3, shuffle=False, random_state=0)
@@ -106,7 +115,7 @@ def _fit_network(train: _Examples, valid: _Examples) -> Any:
         for batch in row_batches(len(drawn), width):
             rows = drawn[batch]
             strangers = train.columns[rng.integers(count, size=len(rows))]
-            columns = swap_cells(train.columns[rows], strangers, swapped_share, rng)
+            columns = swap_cells(shifted(rows, rng), strangers, swapped_share, rng)
             model.partial_fit(columns, train.labels[rows], classes=seen)
         average = average or deepcopy(model)
         for mean, latest in zip(average.coefs_ + average.intercepts_, model.coefs_ + model.intercepts_, strict=True):
