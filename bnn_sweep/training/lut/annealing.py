@@ -18,7 +18,7 @@ STAGES, FINISHES = 24, 4
 VISITS_PER_LUT, VISITS_LEVEL_OFF = 250, 600  # beyond this many LUTs, visits grow with the square root
 LAST_BATCH, BATCH_GROWTH = 48_000, 7
 REVIEWED_BATCHES = 40
-FIRST_SHARPNESS, LAST_SHARPNESS = 3.4, 4.4  # over the square root of the seats
+FIRST_SHARPNESS, LAST_SHARPNESS = 4.0, 7.0  # over the square root of the seats
 GROWN_AT, DEEPENED_AT, MEASURED_FROM = 0.25, 0.3, 0.6  # shares of the stages
 
 
@@ -53,7 +53,7 @@ def anneal(
         if done > MEASURED_FROM and stage % 3 == 0:
             *_, luts = compiled()
         errors.append(search.review(REVIEWED_BATCHES * rows))
-        search.explore(visits, rows, np.interp(stage + 1, (0, GROWN_AT * STAGES), (voters, luts)))
+        search.explore(visits, rows, voters + (luts - voters) * min(1, (stage + 1) / (GROWN_AT * STAGES)))
         end_stage()
 
     fitting: list[Found] = []

@@ -15,7 +15,8 @@ from bnn_sweep.training.lut.inputs import Inputs
 
 
 def assemble(graph: Graph, inputs: Inputs, classes: tuple[Label, ...]) -> Network:
-    encoder, numbers, comparators = inputs.encoder, {}, []
+    encoder, numbers = inputs.encoder, {}
+    comparators: list[Comparator] = []
     for signal, source in enumerate(inputs.sources, 1):
         if not isinstance(source, Comparator):
             numbers[signal] = encoder.lsbs[source.port] + source.bit
@@ -36,7 +37,8 @@ def _table(graph: Graph, node: int, numbers: dict[int, int]) -> Table:
     """The node on the pins that it depends on."""
     wires = graph.pins[node].tolist()
     cells = np.unpackbits(graph.tables[node : node + 1].view(np.uint8), bitorder="little").reshape((2,) * len(wires))
-    cells, kept = cells.T, []
+    cells = cells.T  # axis i is pin i
+    kept: list[int] = []
     for wire in wires:
         low, high = np.moveaxis(cells, len(kept), 0)
         if wire == UNUSED or np.array_equal(low, high):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.encoder import Encoder, Port
@@ -40,7 +41,7 @@ class Inputs:
         return len(self.costs)
 
     @property
-    def is_real(self) -> Integers:
+    def is_real(self) -> NDArray[np.bool_]:
         return np.arange(len(self.costs)) <= len(self.sources)
 
     def as_tables(self) -> dict[int, Table]:
@@ -85,7 +86,8 @@ def choose_inputs(encoder: Encoder, codes: Integers) -> Inputs:
         bits = [PortBit(index, bit) for bit in reversed(range(port.width)) if np.ptp(column >> bit & 1)]
         comparators = sorted(_comparators(index, port, column, tests), key=lambda test: len(bits_read(test, port)))
         distinct: dict[bytes, Source] = {}
-        for source in [*bits[:MAX_BITS_PER_PORT], *comparators]:
+        offered: list[Source] = [*bits[:MAX_BITS_PER_PORT], *comparators]
+        for source in offered:
             outcome = _test(source, column)
             if outcome.any() and not outcome.all():
                 distinct.setdefault(np.packbits(outcome ^ outcome[0]).tobytes(), source)
@@ -107,7 +109,7 @@ def bits_read(test: Comparator, port: Port) -> range:
     return range(unread if 0 <= unread < port.width else port.width - 1, port.width)
 
 
-def _test(source: Source, column: Integers) -> Integers:
+def _test(source: Source, column: Integers) -> NDArray[np.bool_]:
     if isinstance(source, PortBit):
         return (column >> min(source.bit, 8 * column.itemsize - 1) & 1).astype(bool)
     return column > source.constant if source.relation == ">" else column == source.constant

@@ -44,10 +44,10 @@ def sort_gains(
         while rows:
             row = np.uint64(lowest_bit(rows))
             rows &= rows - ONE
-            cell = np.uint64(np.int32(cells[row]))
-            count = counts[cell]
-            cell_rows[cell, count], cell_gains[cell, count] = row * np.uint64(words) + np.uint64(word), gains[row]
-            counts[cell] = count + 1
+            own = np.uint64(np.int32(cells[row]))
+            count = counts[own]
+            cell_rows[own, count], cell_gains[own, count] = row * np.uint64(words) + np.uint64(word), gains[row]
+            counts[own] = count + 1
 
 
 @njit(cache=True)

@@ -6,6 +6,7 @@ loss, which follows the demand: a table or comparator that saves less loses its 
 
 import numpy as np
 
+from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.training.lut.batch import Batch, batch_rows
 from bnn_sweep.training.lut.graph import Graph
 from bnn_sweep.training.lut.growth import add_node
@@ -28,7 +29,7 @@ class Search:
         answer_of_class[list(graph.vote.answers)] = np.arange(len(graph.vote.answers))
         self._answers = answer_of_class[lesson.labels]
         self._stakes = self._importance = np.where(self._answers < 0, lesson.stakes.min(), lesson.stakes)
-        self._queue = np.empty(0, np.intp)
+        self._queue: Integers = np.empty(0, np.intp)
 
     def review(self, rows: int) -> float:
         """Return the error on the lesson's first rows. Later batches come from those, and favour the hard ones."""

@@ -136,7 +136,7 @@ def recount(
         if keep:
             store(odds, answers * words + word, own)
             store(odds, (answers + 1) * words + word, rest)
-        share = own / (own + rest + splat(1e-30))
+        share = own / (own + rest + splat(1e-37))
         for _ in range(ROOTS):
             share = square_root(share)
         store(losses, word, load(weights, word) * (splat(1) - share))
