@@ -18,7 +18,10 @@ STAGES, FINISHES = 24, 4
 VISITS_PER_LUT, VISITS_LEVEL_OFF = 250, 600  # beyond this many LUTs, visits grow with the square root
 LAST_BATCH, BATCH_GROWTH = 48_000, 7
 REVIEWED_BATCHES = 40
-FIRST_SHARPNESS, LAST_SHARPNESS = 4.0, 7.0  # over the square root of the seats
+# The loss's sharpness at the start and the end, over the square root of the seats. A few voters gain from a loss that
+# is close to the error; many would use it to learn single rows by heart.
+FEW_VOTERS, MANY_VOTERS = 15, 25
+SHARP, SOFT = (4.0, 7.0), (3.4, 4.4)
 GROWN_AT, DEEPENED_AT, MEASURED_FROM = 0.25, 0.3, 0.6  # shares of the stages
 
 
@@ -39,6 +42,7 @@ def anneal(
     voters, luts = shape.vote.voters, float(shape.luts - vote_cost(shape.vote).luts)
     visits = effort * VISITS_PER_LUT * min(shape.luts, np.sqrt(shape.luts * VISITS_LEVEL_OFF)) / STAGES
     last_batch, errors = min(LAST_BATCH, len(lesson) // 4), []
+    sharpness = [np.interp(voters, (FEW_VOTERS, MANY_VOTERS), ends) for ends in zip(SHARP, SOFT, strict=True)]
 
     def compiled() -> tuple[Network, Cost, float]:
         """The graph's network and cost, and the size that would just fill the budget."""
@@ -48,7 +52,7 @@ def anneal(
 
     for stage, done in enumerate(np.linspace(0, 1, STAGES)):
         rows = int(last_batch * BATCH_GROWTH ** (done - 1))
-        search.sharpness = np.interp(done, (0, 1), (FIRST_SHARPNESS, LAST_SHARPNESS)) / np.sqrt(shape.vote.seats)
+        search.sharpness = np.interp(done, (0, 1), sharpness) / np.sqrt(shape.vote.seats)
         graph.max_depth = shape.levels - (max(0, shape.depth - USUAL_DEPTH) if done < DEEPENED_AT else 0)
         if done > MEASURED_FROM and stage % 3 == 0:
             *_, luts = compiled()
