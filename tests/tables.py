@@ -52,3 +52,7 @@ def refusal(function, *arguments, **options):
     with pytest.raises(UserError) as caught:
         function(*arguments, **options)
     return str(caught.value)
+
+
+def row_count(dataset):
+    return len(dataset.problem.train) + len(dataset.problem.valid) + len(dataset.test)

@@ -43,20 +43,42 @@ def _is_typed_number(column: pa.Array) -> bool:
     return pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
 
 
-def find_decimal_mark(batch: Batch, indices: Sequence[int]) -> str | None:
-    """The mark that more of these columns' cells can only be read with; None where no cell tells."""
-    texts = [batch.columns[index] for index in indices if batch.columns[index].type == pa.string()]
-    for rows in (100, len(batch)):
-        words = _simplified(pa.concat_arrays([pa.array([], pa.string()), *(text[:rows] for text in texts)]).unique())
-        point, comma = (matching(words, _PATTERNS[mark]) & ~matching(words, IP_ADDRESS) for mark in ("point", "comma"))
-        if lead := int(point.sum()) - int(comma.sum()):
-            return "point" if lead > 0 else "comma"
-    if batch.separator == ";" and (unclear := words.filter(point & matching(words, "[.,]")).to_pylist()):
+def find_decimal_mark(
+    batch: Batch, indices: Sequence[int], large: Sequence[int] = (), others: Sequence[int] = ()
+) -> str | None:
+    """The mark that more of these columns' cells can only be read with; None where no cell tells.
+
+    Then 1.234 is taken to have a decimal point, except between semicolons, or in a column known to be `large` enough
+    for thousands marks. There the `others`, which are not read, may settle it.
+    """
+    if mark := _commoner_mark(batch, indices):
+        return mark
+    words = _distinct_words(batch, indices if batch.separator == ";" else large, len(batch))
+    unclear = words.filter(_are_numbers(words, "point") & matching(words, "[.,]")).to_pylist()
+    mark = _commoner_mark(batch, others) if unclear or batch.separator == ";" else None
+    if unclear and not mark:
         raise UserError(
             f'{batch.places.source}: "{unclear[0]}" may have a decimal mark or a thousands mark. '
             "Pass data.decimal=point or data.decimal=comma."
         )
+    return mark
+
+
+def _commoner_mark(batch: Batch, indices: Sequence[int]) -> str | None:
+    for rows in (100, len(batch)):
+        words = _distinct_words(batch, indices, rows)
+        if lead := int(_are_numbers(words, "point").sum()) - int(_are_numbers(words, "comma").sum()):
+            return "point" if lead > 0 else "comma"
     return None
+
+
+def _distinct_words(batch: Batch, indices: Sequence[int], rows: int) -> pa.Array:
+    texts = [batch.columns[index][:rows] for index in indices if batch.columns[index].type == pa.string()]
+    return _simplified(pa.concat_arrays([pa.array([], pa.string()), *texts]).unique())
+
+
+def _are_numbers(words: pa.Array, mark: str) -> np.ndarray:
+    return matching(words, _PATTERNS[mark]) & ~matching(words, IP_ADDRESS)
 
 
 class CellReader:
@@ -83,7 +105,9 @@ class CellReader:
             doubles = column.cast(pa.float64())
         values = doubles.to_numpy(zero_copy_only=False)
         if self._missing_numbers:
-            values = np.where(np.isin(values, self._missing_numbers), np.nan, values)
+            precision = column.type.to_pandas_dtype() if pa.types.is_floating(column.type) else float
+            with np.errstate(over="ignore"):
+                values = np.where(np.isin(values, np.array(self._missing_numbers, precision)), np.nan, values)
         if (np.abs(values) >= EXACT_IN_A_DOUBLE).any() and not pa.types.is_floating(column.type):
             with suppress(pa.ArrowInvalid):
                 values = np.ma.array(column.cast(pa.int64()).fill_null(0).to_numpy(), mask=np.isnan(values))
@@ -122,9 +146,13 @@ class CellReader:
 
 
 def as_text(column: pa.Array) -> pa.Array:
-    if pa.types.is_floating(column.type):
-        column = pc.if_else(pc.is_nan(column), None, column)
-    return column.cast(pa.string())
+    if not pa.types.is_floating(column.type):
+        return column.cast(pa.string())
+    # Arrow would give a long whole number an exponent.
+    doubles = column.cast(pa.float64())
+    is_whole = pc.and_(pc.equal(pc.floor(doubles), doubles), pc.less(pc.abs(doubles), 2.0**63))
+    wholes = pc.if_else(is_whole, doubles, None).cast(pa.int64(), safe=False).cast(pa.string())
+    return pc.coalesce(wholes, pc.if_else(pc.is_nan(doubles), None, column.cast(pa.string())))
 
 
 def require_plain(column: pa.Array, name: str, places: Places) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from bnn_sweep.ir.arrays import Integers
 from bnn_sweep.ir.names import fold, tidy
 
-_WHOLE_NUMBER = re.compile(r"\s*0*(\d+)(?:[.,]0)?\s*")
+_WHOLE_NUMBER = re.compile(r"\s*(-?)0*(\d+)(?:[.,]0)?\s*")
 
 
 def is_text(values: np.ndarray) -> bool:
@@ -53,7 +53,7 @@ def spelled_as(cells: np.ndarray, categories: Sequence[str]) -> np.ndarray:
     """Whole numbers get their category's spelling, since pandas writes 7 as 7.0 and a spreadsheet 007 as 7."""
 
     def number(word: str) -> str | None:
-        return match[1] if (match := _WHOLE_NUMBER.fullmatch(word)) else None
+        return match[1] + match[2] if (match := _WHOLE_NUMBER.fullmatch(word)) else None
 
     counts = Counter(map(number, categories))
     spellings = {key: word for word in categories if (key := number(word)) and counts[key] == 1}

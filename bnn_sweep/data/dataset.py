@@ -43,7 +43,3 @@ class Dataset:
     summary: str  # for the terminal: rows, class shares, columns, and what was left out and why
     is_public: bool = False  # one of the built-in data sets, and not a user's rows
     test_row_numbers: Integers | None = None  # each test row's place, from 0, among its file's rows
-
-    @property
-    def row_count(self) -> int:
-        return len(self.problem.train) + len(self.problem.valid) + len(self.test)

@@ -33,11 +33,7 @@ def encode_batches(
     indices = _find_columns(encoder, first, spec, is_bits)
     names = positional_names(len(indices)) if encoder.image else [port.name for port in encoder.ports]
     texts = {port.name: port.categories for port in encoder.ports if port.categories}
-    # Every column but the network's text is evidence of the decimal mark, also those that it does not read.
-    evidence = sorted(
-        set(range(len(first.names))) - {i for i, name in zip(indices, names, strict=True) if name in texts}
-    )
-    reader = CellReader(spec.decimal or find_decimal_mark(first, evidence), (*encoder.missing_words, *spec.missing))
+    reader = CellReader(spec.decimal or _decimal_mark(encoder, first, indices), (*encoder.missing_words, *spec.missing))
     batches, shown = chain([first], batches), 0.0
     if spec.empty_rows != "answer":
         has_other_columns = sum(map(bool, first.names)) > len(indices)  # which a case would not leave empty too
@@ -59,6 +55,18 @@ def encode_batches(
             yield encoder.encode(columns)
             advance(batch.share_read - shown)
             shown = batch.share_read
+
+
+def _decimal_mark(encoder: Encoder, batch: Batch, indices: list[int]) -> str | None:
+    if encoder.image:
+        return find_decimal_mark(batch, indices)
+    numbers = {index: port for index, port in zip(indices, encoder.ports, strict=True) if not port.categories}
+    large = [
+        index
+        for index, port in numbers.items()
+        if max(-port.minimum, port.maximum) >= 1000 * port.scale and (port.kind == "integer" or batch.separator != ",")
+    ]
+    return find_decimal_mark(batch, list(numbers), large, sorted(set(range(len(batch.names))) - set(indices)))
 
 
 def _numbers(batch: Batch, index: int, reader: CellReader, is_bits: bool) -> np.ndarray:
@@ -87,6 +95,12 @@ def _find_columns(encoder: Encoder, batch: Batch, spec: DataSpec, is_bits: bool)
     require(
         batch.has_header or (has_all and all(re.fullmatch(r"x\d+", name) for name in wanted)),
         f'{source} has no header, and columns are matched by name. Add a first line with names such as "{wanted[0]}".',
+    )
+    widths = encoder.headerless_widths or (len(wanted),)
+    require(
+        batch.has_header or len(batch.names) in widths,
+        f"{source} has no header and {len(batch.names):,} columns, where the training rows had {widths[0]:,}. Give it "
+        f'the same columns, or add a first line that names them as in training, such as "{wanted[0]}".',
     )
     return names.indices(wanted, "the network reads")
 

@@ -28,6 +28,7 @@ class Table:
     roles: Roles
     columns: dict[str, np.ndarray]
     sizes: list[int] = field(default_factory=list)  # the rows of each part
+    headerless_widths: tuple[int, ...] = ()
 
 
 def read_table(parts: Sequence[Part], spec: DataSpec, fixed: Encoder | None = None) -> Table:
@@ -49,7 +50,10 @@ def read_table(parts: Sequence[Part], spec: DataSpec, fixed: Encoder | None = No
         for part in parts:
             _read_part(part(), again, roles, spec, missing)
         columns |= {name: builder.finish(True) for name, builder in again.items()}
-    return Table(source, roles, {name: values for name, values in columns.items() if values is not None}, sizes)
+    # Without a header, only a label that comes last can be left out and move no other column.
+    widths = (len(first.names), len(first.names) - 1) if roles.label == first.names[-1] else (len(first.names),)
+    read = {name: values for name, values in columns.items() if values is not None}
+    return Table(source, roles, read, sizes, () if first.has_header else widths)
 
 
 def _read_part(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
+from bnn_sweep.data.constants import commonest, roundest
 from bnn_sweep.data.dataset import Rows
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.encoder import Encoder, Port
@@ -71,12 +72,12 @@ def _sample(labels: Integers, size: int, balanced: bool) -> Integers:
 
 
 def _candidates(index: int, port: Port, codes: Integers) -> list[_Candidate]:
-    levels, ranks, counts = np.unique(codes.astype(np.int64), return_inverse=True, return_counts=True)
+    levels, ranks = np.unique(codes.astype(np.int64), return_inverse=True)
     if len(levels) < 2:
         return []
     if port.kind == "category" and len(levels) > 2:
-        commonest = np.sort(levels[np.argsort(-counts, kind="stable")[:TESTED_CATEGORIES]])
-        return [_Candidate(index, codes == code, constant=code) for code in commonest.tolist()]
+        tested = sorted(commonest(codes, TESTED_CATEGORIES).tolist())
+        return [_Candidate(index, codes == code, constant=code) for code in tested]
     return [_Candidate(index, ranks, levels)]
 
 
@@ -111,13 +112,5 @@ def _tests(candidate: _Candidate, gains: Floats, count: int) -> list[Comparator]
         np.searchsorted(running, (np.arange(count) + at) / count * running[-1]) for at in (0.5 - SLIDE, 0.5 + SLIDE)
     )
     windows = zip(candidate.levels[firsts].tolist(), candidate.levels[lasts + 1].tolist(), strict=True)
-    constants = {_roundest(low, high) - 1 for low, high in windows}
+    constants = {roundest(low, high) - 1 for low, high in windows}
     return [Comparator(candidate.port, ">", constant) for constant in sorted(constants)]
-
-
-def _roundest(low: int, high: int) -> int:
-    """The number in (low, high] that ends in most zero bits: a comparison with it can ignore those bits."""
-    if low < 0 <= high:
-        return 0
-    zeros = (low ^ high).bit_length() - 1
-    return high >> zeros << zeros

@@ -52,7 +52,8 @@ def dataset_from_parts(parts: dict[str, Part], spec: DataSpec, hold_out_test: bo
     else:
         encoder = _fit_encoder(table, train, labels[train], spec, left_out)
         names = [port.name for port in encoder.ports]
-    encoder = replace(encoder, missing_words=tuple(dict.fromkeys((*encoder.missing_words, *spec.missing))))
+    missing_words = tuple(dict.fromkeys((*encoder.missing_words, *spec.missing)))
+    encoder = replace(encoder, missing_words=missing_words, headerless_widths=table.headerless_widths)
 
     weights = read_weights(table, labels, split)
     pairs = zip(encoder.ports, names, strict=True)

@@ -22,6 +22,7 @@ class Encoder:
     ports: tuple[Port, ...]
     image: ImageTransform | None = None  # where the raw columns are pixels, and not the ports' own
     missing_words: tuple[str, ...] = ()  # the training table's `data.missing`, for those who read files
+    headerless_widths: tuple[int, ...] = ()  # if that table had no header, the numbers of columns that keep its places
 
     def __post_init__(self) -> None:
         require(len({port.name for port in self.ports}) == len(self.ports), "two ports have the same name")
@@ -89,6 +90,8 @@ class Encoder:
             document["image"] = asdict(self.image)
         if self.missing_words:
             document["missing_words"] = list(self.missing_words)
+        if self.headerless_widths:
+            document["headerless_widths"] = list(self.headerless_widths)
         return document
 
     @classmethod
@@ -101,8 +104,11 @@ class Encoder:
         require(image is None or (isinstance(image, dict) and set(image) == keys), 'its "image" is incomplete')
         is_text = isinstance(words, list) and all(isinstance(word, str) for word in words)
         require(is_text, 'its "missing_words" are not a list of text')
+        widths = document.get("headerless_widths", [])
+        are_counts = isinstance(widths, list) and all(type(width) is int for width in widths)
+        require(are_counts, 'its "headerless_widths" are not a list of whole numbers')
         ports = tuple(map(Port.from_json, document["inputs"]))
-        encoder = cls(ports, ImageTransform(**image) if image else None, tuple(words))
+        encoder = cls(ports, ImageTransform(**image) if image else None, tuple(words), tuple(widths))
         for entry, port, lsb in zip(document["inputs"], ports, encoder.lsbs, strict=True):
             require(
                 entry.get("lsb", lsb) == lsb, f'port "{port.name}" must have the lsb {lsb}, to follow the one before'

@@ -8,7 +8,7 @@ from bnn_sweep.data.sources import mnist_rows
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.ir.encoder import Encoder
 from tests.needs import shared
-from tests.tables import codes_of, load, ports_of, refusal
+from tests.tables import codes_of, load, ports_of, refusal, row_count
 
 SUSY, UNSW = "data/susy/SUSY.csv.gz", "data/unsw_nb15/UNSW_NB15_testing-set.csv.gz"
 
@@ -46,7 +46,7 @@ def test_hep_reads_no_more_than_the_papers_rows(tmp_path, monkeypatch):
     (tmp_path / "susy").mkdir()
     rows = "".join(f"{label}" + f",{label}.5" * 18 + "\n" for label in (0, 1)) * 26_000
     (tmp_path / "susy/SUSY.csv.gz").write_bytes(gzip.compress(rows.encode(), 1))
-    assert load_dataset(DataSpec("hep")).row_count == 50_000
+    assert row_count(load_dataset(DataSpec("hep"))) == 50_000
 
 
 def test_ids_has_the_papers_rows_and_bits(public):

@@ -9,7 +9,7 @@ from bnn_sweep.data.frames import encode_file, encode_frame
 from bnn_sweep.data.readers import delimited
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.ir.encoder import Encoder, Port
-from tests.tables import codes_of, refusal, saved
+from tests.tables import codes_of, flows, load, refusal, saved
 
 pytestmark = pytest.mark.usefixtures("workspace")
 ENCODER = Encoder(
@@ -108,3 +108,58 @@ def test_a_category_that_is_a_whole_number_is_found_however_it_is_spelled():
 def test_lists_keep_their_missing_values():
     assert encode_frame(ENCODER, [[1.5, "tcp"], [np.nan, np.nan], [None, None]]).tolist() == [[3, 1], [5, 3], [5, 3]]
     assert refusal(encode_frame, ENCODER, [[1], [1, 2]]) == "Rows must be a table of two dimensions, not 1."
+
+
+def test_a_column_that_is_not_read_does_not_change_the_decimal_mark():
+    encoder = Encoder((Port("v", 11, kind="real", scale=128.0),))
+    for content in ('v,tags\n6.096,"1,2"\n', "v\ttags\n6.096\t1,2\n"):
+        assert codes_of(encoder, saved(content)).tolist() == [[780]]
+    assert codes_of(encoder, saved("v;other\n6,096;1,2\n")).tolist() == [[780]]
+
+
+@pytest.mark.parametrize(("kind", "separator"), [("integer", ","), ("integer", "\t"), ("real", "\t")])
+def test_a_point_that_may_mark_thousands_is_not_guessed_at(kind, separator):
+    encoder, content = Encoder((Port("price", 15, kind=kind),)), "price|w\n29.933|{}\n".replace("|", separator)
+    assert refusal(codes_of, encoder, saved(content.format(3))) == (
+        't.csv: "29.933" may have a decimal mark or a thousands mark. Pass data.decimal=point or data.decimal=comma.'
+    )
+    assert codes_of(encoder, saved(content.format('"3,5"'))).tolist() == [[29_933]]
+    assert codes_of(encoder, saved(content.format(3.5))).tolist() == [[30]]
+
+
+def test_a_sparse_first_row_is_no_title():
+    encoder = Encoder(tuple(Port(f"x{index}", 4, missing=15) for index in (0, 1, 3)), headerless_widths=(5, 4))
+    rows = "1,,,2,a\n3,4,5,6,b\n7,7,7,7,a\n"
+    for title in ("", "Flows,2024,,,\n"):
+        assert codes_of(encoder, saved(title + rows)).tolist() == [[1, 15, 2], [3, 4, 6], [7, 7, 7]]
+
+
+def test_columns_without_a_header_never_shift():
+    table = flows().assign(constant=7)[["packets", "flow rate", "constant", "kind"]]
+    first, last, neither = (
+        saved(table.iloc[:, order].to_csv(header=False, index=False), f"{name}.csv")
+        for name, order in {"first": [3, 0, 1, 2], "last": [0, 1, 2, 3], "neither": [0, 1, 2]}.items()
+    )
+    label_first, label_last = load(first, label="x0").problem.encoder, load(last, label="x3").problem.encoder
+    assert np.array_equal(codes_of(label_last, neither), codes_of(label_first, first))
+    assert refusal(codes_of, Encoder.from_json(label_first.to_json()), neither) == (
+        "neither.csv has no header and 3 columns, where the training rows had 4. Give it the same columns, or add a "
+        'first line that names them as in training, such as "x1".'
+    )
+    with_header = Encoder((Port("x0", 4), Port("x1", 4)))
+    assert "where the training rows had 2" in refusal(codes_of, with_header, saved("1,5,6\n"))
+
+
+def test_numbers_in_a_float_column_find_their_category_and_their_missing_word():
+    kinds = Port("k", 3, kind="category", categories=("-1", "0.5", "4006381333931"), missing=4, unseen=3)
+    encoder = Encoder((kinds, Port("v", 4, missing=15)), missing_words=("-999.9",))
+    frame = pd.DataFrame({"k": [-1, 4006381333931, 0.5, 1, None], "v": np.float32([-999.9, 1, 2, 3, 4])})
+    expected = [[0, 15], [2, 1], [1, 2], [3, 3], [4, 4]]
+    assert encode_frame(encoder, frame).tolist() == codes_of(encoder, saved(frame)).tolist() == expected
+
+
+def test_a_sheets_empty_row_is_not_guessed_at():
+    pd.DataFrame({"flow rate": [1, None, 2], "proto": ["tcp", None, "tcp"]}).to_excel("t.xlsx", index=False)
+    assert refusal(codes_of, ENCODER, "t.xlsx").startswith("t.xlsx, row 3: every cell is empty")
+    assert codes_of(ENCODER, "t.xlsx", empty_rows="answer").tolist() == [[2, 1], [5, 3], [4, 1]]
+    assert codes_of(ENCODER, "t.xlsx", empty_rows="skip").tolist() == [[2, 1], [4, 1]]

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bnn_sweep.data import limits
 from bnn_sweep.data.readers import delimited
 from bnn_sweep.support.errors import UserError
-from tests.tables import codes_of, flows, load, ports_of, refusal, saved
+from tests.tables import codes_of, flows, load, ports_of, refusal, row_count, saved
 
 pytestmark = pytest.mark.usefixtures("workspace")
 FLOWS = flows()
@@ -116,7 +116,7 @@ def test_a_matrix_in_npz_gives_numbered_columns_and_nothing_is_unpickled():
 
 def test_a_file_without_a_header_counts_its_columns():
     path = saved(text(FLOWS[["flow rate", "packets", "kind"]], header=False))
-    assert load(path, label="x2").row_count == len(FLOWS)
+    assert row_count(load(path, label="x2")) == len(FLOWS)
 
 
 def with_cell(name, cell, row=70):
@@ -203,7 +203,7 @@ def test_damaged_text_never_gives_a_traceback(edits):
     for start, length, insert in edits:
         content = content[:start] + insert + content[start + length :]
     try:
-        assert load(saved(content)).row_count <= content.count("\n") + content.count("\r")
+        assert row_count(load(saved(content))) <= content.count("\n") + content.count("\r")
     except UserError as error:
         assert "t.csv" in str(error)
 

@@ -8,7 +8,7 @@ from sklearn.datasets import load_iris
 
 from bnn_sweep.data.frames import dataset_from_frame
 from bnn_sweep.data.spec import DataSpec
-from tests.tables import codes_of, flows, load, ports_of, refusal, saved
+from tests.tables import codes_of, flows, load, ports_of, refusal, row_count, saved
 
 pytestmark = pytest.mark.usefixtures("workspace")
 FLOWS = flows(180)
@@ -108,7 +108,7 @@ def test_weights_follow_their_rows():
 def test_classes_are_the_users_labels_in_sorted_order(labels, classes):
     dataset = load(saved(FLOWS.assign(kind=labels * 60)))
     assert repr(dataset.problem.classes) == repr(classes)
-    assert dataset.row_count == 60 * sum(map(bool, labels))
+    assert row_count(dataset) == 60 * sum(map(bool, labels))
 
 
 def test_case_can_be_made_to_matter():

@@ -34,6 +34,7 @@ class Batch:
     share_read: float = 1.0  # of the file, with this batch
     has_header: bool = True  # if not, the names are x0, x1, …
     separator: str | None = None
+    may_have_gaps: bool = False  # text files and sheets do; elsewhere an empty row is a case
 
     def __len__(self) -> int:
         return len(self.places.numbers)

@@ -40,7 +40,7 @@ def delimited_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> It
             regular = _parse_regular(block, count, separator, len(header.names))
             columns, offsets = regular or _parse_irregular(path, block, line, separator, header)
             places = Places(str(path), "line", line + offsets)
-            yield Batch(header.names, columns, places, share_read(), header.is_written, separator)
+            yield Batch(header.names, columns, places, share_read(), header.is_written, separator, may_have_gaps=True)
             line += count
 
 

@@ -37,7 +37,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Heade
     counts_from_x0 = bool(keys) and not any(mentions) and all(re.fullmatch(r"x\d+", key) for key in keys)
     share = _share_of_numbers(rows[best])
     if (share == 1 or (share >= 0.5 and counts_from_x0)) and not _numbers_are_names(rows[best], wanted):
-        start = next(index for index, row in enumerate(rows) if _share_of_numbers(row) >= share)
+        start = next(index for index, row in enumerate(rows) if _is_data_like(row, rows[best]))
         width = max(index + 1 for row in rows[start:] for index, cell in enumerate(row) if cell)
         return Header(positional_names(width), start, is_written=False)
     return Header(list(rows[best]), best + 1)
@@ -48,6 +48,12 @@ def _could_be_names(rows: Sequence[Sequence[str]], index: int) -> bool:
     others = (row for other, row in enumerate(rows) if other > index and row != rows[index])
     recurs = any(cell and cell == name for row in others for cell, name in zip(row, rows[index], strict=False))
     return not recurs and _share_of_numbers(rows[index]) < 0.25
+
+
+def _is_data_like(row: Sequence[str], data: Sequence[str]) -> bool:
+    """It is as numeric as this row of data, or has gaps but no text where that has a number."""
+    under_numbers = [cell for cell, other in zip(row, data, strict=False) if cell and _NUMBER.fullmatch(other)]
+    return _share_of_numbers(row) >= _share_of_numbers(data) or _share_of_numbers(under_numbers) == 1
 
 
 def _share_of_numbers(row: Sequence[str]) -> float:

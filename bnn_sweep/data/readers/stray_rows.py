@@ -10,16 +10,16 @@ _TOTALS = {"total", "totals", "total:", "grand total", "sum"}
 
 
 def without_empty_rows(batches: Iterator[Batch], may_be_cases: bool = False) -> Iterator[Batch]:
-    """Drop the lines of bare separators. If they `may_be_cases` with every value missing, only at the file's end."""
+    """Drop the rows whose cells are empty. If they `may_be_cases` with every value missing, only at the file's end."""
     first_empty = None
     for batch in batches:
-        kept = batch.without_empty_rows() if batch.separator else batch
+        kept = batch.without_empty_rows() if batch.may_have_gaps else batch
         if may_be_cases and first_empty is None and len(kept) < len(batch):
             first_empty = min(set(batch.places.numbers.tolist()) - set(kept.places.numbers.tolist()))
         require(
             first_empty is None or not (kept.places.numbers > first_empty).any(),
-            f"{batch.places.source}, line {first_empty}: every cell is empty, so this may be a gap or a case whose "
-            "values are all missing. Pass data.empty_rows=skip or data.empty_rows=answer.",
+            f"{batch.places.source}, {batch.places.unit} {first_empty}: every cell is empty, so this may be a gap or "
+            "a case whose values are all missing. Pass data.empty_rows=skip or data.empty_rows=answer.",
         )
         yield kept
 

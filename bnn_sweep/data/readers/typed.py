@@ -50,7 +50,7 @@ def workbook_batches(path: Path, spec: DataSpec, wanted: Collection[str]) -> Ite
     require_size(str(path), 0, len(header.names))
     columns = [_sheet_column([row[index] for row in rows]) for index in range(len(header.names))]
     places = Places(str(path), "row", np.arange(len(rows)) + header.first_data_row + 1)
-    yield Batch(header.names, columns, places, has_header=header.is_written).without_empty_rows()
+    yield Batch(header.names, columns, places, has_header=header.is_written, may_have_gaps=True)
 
 
 def _sheet_column(cells: list[Any]) -> pa.Array:
