@@ -7,6 +7,7 @@ import numpy as np
 from bnn_sweep.ir.encoder import Encoder, Port
 from bnn_sweep.ir.layers import ArgmaxLayer, Comparator, ComparatorLayer, Table, TableLayer, ThresholdLayer
 from bnn_sweep.ir.network import Network
+from bnn_sweep.ir.network_file import network_to_text
 
 
 def random_bits(seed, rows, width):
@@ -59,3 +60,7 @@ def mixed_network(seed, max_port_width=9):
     classes = int(rng.choice([2, 2, 3, 5]))
     output = _output(rng, np.arange(count - 14, count), classes, 0.8)
     return Network(Encoder(tuple(ports)), tuple(layers), output, tuple(range(classes)))
+
+
+def save_network(network, path):
+    path.write_text(network_to_text(network), "utf-8")

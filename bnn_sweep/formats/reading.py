@@ -26,8 +26,6 @@ HDF5_START, ZIP_START, ONNX_START = b"\x89HDF", b"PK\x03\x04", b"\x08"  # ONNX b
 @dataclass(frozen=True)
 class Imported:
     network: Network
-    format: str  # network.json, dumps, larq or qonnx
-    checked: bool = False  # whether the source framework's own answers confirmed it
     check: str = ""  # for the user: what an input bit means, and whether the check ran; empty if nothing was converted
 
 
@@ -47,7 +45,7 @@ def read_network(path: Path, input_levels: Levels | None = None) -> Imported:
     if path.is_dir():
         advice = "Save a Keras model as .h5 or .keras" if (path / "saved_model.pb").exists() else f"Give {FORMATS}"
         require(count_dumped_layers(path), f"{path} is a folder without a network that can be read. {advice}.")
-        return Imported(read_dumps(path), "dumps")
+        return Imported(read_dumps(path))
     try:
         with path.open("rb") as file:
             start = file.read(256)
@@ -57,7 +55,7 @@ def read_network(path: Path, input_levels: Levels | None = None) -> Imported:
         with _converting(path):
             return _read_qonnx(path, input_levels) if start[:1] == ONNX_START else _read_larq(path, start, input_levels)
     require(b"{" in start[:16] or b'"format"' in start, f"{path} is in no format that is read. Give {FORMATS}.")
-    return Imported(read_network_file(path), FILE_NAME)
+    return Imported(read_network_file(path))
 
 
 def _read_larq(path: Path, start: bytes, levels: Levels | None) -> Imported:
@@ -77,12 +75,12 @@ def _read_larq(path: Path, start: bytes, levels: Levels | None) -> Imported:
     if not larq_is_installed():
         check_conversion(chain, converted, chain.run, "the model in floating point")
         skipped = 'The check against Larq was skipped: it is not installed (pip install ".[larq]" in the checkout).'
-        return Imported(converted.network, "larq", False, f"{_meaning(converted.levels)} {skipped}")
+        return Imported(converted.network, f"{_meaning(converted.levels)} {skipped}")
     from bnn_sweep.formats.larq_rebuild import inverse_root, rebuild
 
     converted = convert(larq_chain(model, inverse_root), levels)
     check_conversion(chain, converted, rebuild(model), "Larq")
-    return Imported(converted.network, "larq", True, _passed(converted.levels, "Larq"))
+    return Imported(converted.network, _passed(converted.levels, "Larq"))
 
 
 def _read_qonnx(path: Path, levels: Levels | None) -> Imported:
@@ -96,7 +94,7 @@ def _read_qonnx(path: Path, levels: Levels | None) -> Imported:
     chain = graph.chain()
     converted = convert_with_note(graph.model, chain, levels)
     check_conversion(chain, converted, graph.execute, "qonnx's executor")
-    return Imported(converted.network, "qonnx", True, _passed(converted.levels, "qonnx's executor"))
+    return Imported(converted.network, _passed(converted.levels, "qonnx's executor"))
 
 
 def _meaning(levels: Levels) -> str:

@@ -42,10 +42,6 @@ def network_to_text(network: Network) -> str:
     return json.dumps(document, allow_nan=False) + "\n"
 
 
-def save_network(network: Network, path: Path) -> None:
-    path.write_text(network_to_text(network), encoding="utf-8")
-
-
 def read_network_file(path: Path, name: str | None = None) -> Network:
     """`name` stands for the path in the error."""
     try:

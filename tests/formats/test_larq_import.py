@@ -90,7 +90,6 @@ def test_a_tutorial_model_agrees_with_its_circuit(tmp_path, name):
     model.compile("adam", "sparse_categorical_crossentropy")
     model.fit(SIGNS.reshape(-1, 4, 6, 1), X[:, 0] + X[:, 1], batch_size=100, verbose=0)
     imported = read_network(saved(model, tmp_path, name).rename(tmp_path / "no suffix"))
-    assert (imported.format, imported.checked) == ("larq", True)
     assert imported.check == (
         "Bit i of x is the model's input i: 0 stands for -1 and 1 for 1 (input_levels). "
         "The network agrees with Larq on 4,096 rows."
@@ -143,7 +142,6 @@ def test_the_network_answers_as_the_model_with_and_without_larq(tmp_path, monkey
     monkeypatch.setattr(reading, "larq_is_installed", lambda: False)
     imported = read_network(saved(model, tmp_path))
     assert imported.network.classify_bits(X).tolist() == expected
-    assert not imported.checked
     assert "The check against Larq was skipped: it is not installed" in imported.check
 
 

@@ -96,7 +96,6 @@ def test_the_tutorial_network_agrees_with_its_circuit(tmp_path, dynamo, weight_b
     pixels = np.random.default_rng(0).random((500, 1, 4, 6), np.float32)
     model = FC(10, weight_bits, 1, 1, 1, [12, 8], (4, 6))
     imported = read_network(exported(model, pixels, tmp_path, dynamo))
-    assert (imported.format, imported.checked) == ("qonnx", True)
     assert imported.check == (
         "Bit i of x is the model's input i: 0 stands for 0 and 1 for 1 (input_levels). "
         "The network agrees with qonnx's executor on 4,096 rows."

@@ -4,10 +4,10 @@ from zipfile import ZipFile
 import pytest
 
 from bnn_sweep.formats import qonnx_extra
-from bnn_sweep.formats.reading import FORMATS, load_network, read_network
-from bnn_sweep.ir.network_file import network_to_text, save_network
+from bnn_sweep.formats.reading import FORMATS, load_network
+from bnn_sweep.ir.network_file import network_to_text
 from bnn_sweep.support.errors import UserError
-from tests.networks import mixed_network
+from tests.networks import mixed_network, save_network
 
 
 def refusal(path, *levels):
@@ -19,15 +19,14 @@ def refusal(path, *levels):
 @pytest.mark.parametrize(("saved_as", "given"), [("model.onnx", "model.onnx"), ("network.json", ".")])
 def test_our_own_file_is_known_by_its_content_or_its_folder(tmp_path, saved_as, given):
     save_network(mixed_network(0), tmp_path / saved_as)
-    imported = read_network(tmp_path / given)
-    assert (imported.format, network_to_text(imported.network)) == ("network.json", network_to_text(mixed_network(0)))
+    assert network_to_text(load_network(tmp_path / given)) == network_to_text(mixed_network(0))
 
 
 @pytest.mark.parametrize("given", [".", "dump_w_0.txt"])
 def test_dumps_are_known_by_their_folder_or_one_of_their_files(tmp_path, given):
     (tmp_path / "dump_w_0.txt").write_text("1 0 1")
     (tmp_path / "dump_t_0.txt").write_text("1")
-    assert read_network(tmp_path / given).format == "dumps"
+    assert load_network(tmp_path / given).output.weights.tolist() == [[1, -1, 1]]
 
 
 def test_what_is_no_network_is_refused(tmp_path):

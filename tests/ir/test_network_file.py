@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bnn_sweep.ir.network_file import network_to_text, read_network_file, save_network
+from bnn_sweep.ir.network_file import network_to_text, read_network_file
 from bnn_sweep.support.errors import UserError
-from tests.networks import dense_network, mixed_network, random_bits
+from tests.networks import dense_network, mixed_network, random_bits, save_network
 
 
 @given(st.integers(0, 10_000))

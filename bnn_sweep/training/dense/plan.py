@@ -10,6 +10,7 @@ import numpy as np
 from bnn_sweep.data.dataset import Problem
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.training.dense.rows import Packed, packed_rows
+from bnn_sweep.training.sampling import draw
 from bnn_sweep.training.spec import ModelSpec, Recipe
 
 NORM_EPSILON = 1e-4
@@ -35,7 +36,7 @@ class Plan:
     """All of a trial's randomness comes from its seed, and none from a global generator."""
 
     def __init__(self, problem: Problem, model: ModelSpec, recipe: Recipe, seed: int) -> None:
-        self.recipe, self._seed = recipe, seed % 2**64
+        self.recipe, self._seed = recipe, seed
         self.train, self.valid = packed_rows(problem)
         self.input_noise = 0.0
         outputs = len(problem.classes) if len(problem.classes) > 2 else 1
@@ -89,9 +90,7 @@ def draw_rows(rng: np.random.Generator, rows: int, weights: Floats | None, count
     order = rng.permutation(rows)
     if weights is None:
         return order[:count] if count <= rows else rng.permutation(np.resize(order, count))
-    ends = np.cumsum(weights[order])
-    marks = (np.arange(count) + rng.random()) * (ends[-1] / count)
-    return rng.permutation(order[np.searchsorted(ends[:-1], marks, side="right")])
+    return order[draw(weights[order], count, rng)]
 
 
 def swap_bits(rng: np.random.Generator, bits: Packed, share: float) -> Packed:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from bnn_sweep.data.dataset import Problem, Rows
 from bnn_sweep.ir.arrays import Floats, Integers, row_batches
+from bnn_sweep.training.sampling import row_weights
 
 Packed = NDArray[np.uint8]  # eight features to a byte along the last axis
 
@@ -34,10 +35,8 @@ class PackedRows:
 
     def score(self, answers: Integers) -> float:
         """The share of right answers, by weight."""
-        right = answers == self.labels
-        return float(
-            np.average(right, weights=self.weights if self.weights is not None and self.weights.any() else None)
-        )
+        weights = self.weights if self.weights is not None and self.weights.any() else None
+        return float(np.average(answers == self.labels, weights=weights))
 
     def classify(self, scores: Callable[[Floats], Floats]) -> Integers:
         """The classes that a model answers, given its function from ±1 inputs to output scores."""
@@ -70,14 +69,5 @@ def _pack(problem: Problem, rows: Rows) -> PackedRows:
     bits = np.empty((len(rows), (len(features) + 7) // 8), np.uint8)
     for batch in row_batches(len(rows), max(len(features), problem.encoder.width)):
         bits[batch] = np.packbits(features.of(rows.codes[batch]), axis=1)
-    return PackedRows(bits, len(features), rows.labels.astype(np.int32), _weights(rows, problem.balanced))
-
-
-def _weights(rows: Rows, balanced: bool) -> Floats | None:
-    if rows.weights is None and not balanced:
-        return None
-    weights = np.ones(len(rows)) if rows.weights is None else rows.weights.astype(np.float64)
-    if balanced:
-        class_totals = np.bincount(rows.labels, weights)
-        weights = weights / np.where(class_totals > 0, class_totals, 1)[rows.labels]
-    return weights
+    weights = row_weights(rows, problem.balanced) if problem.balanced or rows.weights is not None else None
+    return PackedRows(bits, len(features), rows.labels.astype(np.int32), weights)

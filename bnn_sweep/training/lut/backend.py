@@ -10,12 +10,12 @@ from bnn_sweep.support.errors import require
 from bnn_sweep.support.progress import Advance
 from bnn_sweep.training.lut.annealing import STAGES, Found, anneal
 from bnn_sweep.training.lut.lesson import Lesson, lesson_for
-from bnn_sweep.training.lut.sampling import sample_rows
 from bnn_sweep.training.lut.shape import Shape, constant_shape, shapes
 from bnn_sweep.training.lut.spec import Budget, LutSpec
 from bnn_sweep.training.lut.teacher import Teacher
 from bnn_sweep.training.lut.vote import circuit_cost
 from bnn_sweep.training.result import Trained
+from bnn_sweep.training.sampling import sample_rows
 
 LESSON_SHARE, SEARCH_SHARE = 0.2, 0.7  # of the progress bar
 LABEL_SHARE = 0.3  # of the selection score

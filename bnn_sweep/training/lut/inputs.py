@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from bnn_sweep.data.constants import commonest, roundest
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.encoder import Encoder, Port
 from bnn_sweep.ir.layers import TABLE_INPUTS, Comparator, Table
 from bnn_sweep.training.lut.lanes import WORD
-from bnn_sweep.training.lut.scaler import commonest
 from bnn_sweep.training.lut.simulation import Words, transpose
 
 MAX_TESTS_PER_PORT = 31
@@ -123,12 +123,4 @@ def _comparators(index: int, port: Port, column: Integers, count: int) -> list[C
     ranks = (np.cumsum(rows) - rows / 2) / len(column) + (np.arange(len(values)) + 0.5) / len(values)
     edges = np.searchsorted(ranks, np.linspace(0, 2, count + 1)).clip(max=len(values) - 1)
     ends = values[np.unique(edges)].tolist()
-    return [Comparator(index, ">", _roundest(low, high) - 1) for low, high in pairwise(ends)]
-
-
-def _roundest(low: int, high: int) -> int:
-    """The number above `low`, and at most `high`, that ends in the most zero bits."""
-    if low < 0 <= high:
-        return 0
-    shift = (low ^ high).bit_length() - 1
-    return high >> shift << shift
+    return [Comparator(index, ">", roundest(low, high) - 1) for low, high in pairwise(ends)]

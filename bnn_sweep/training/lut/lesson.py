@@ -11,10 +11,10 @@ from bnn_sweep.ir.network import Label
 from bnn_sweep.training.lut.inputs import Inputs, choose_inputs
 from bnn_sweep.training.lut.lanes import WORD
 from bnn_sweep.training.lut.perturbation import Perturber
-from bnn_sweep.training.lut.sampling import draw, row_weights
 from bnn_sweep.training.lut.simulation import Words
 from bnn_sweep.training.lut.spec import LutSpec
 from bnn_sweep.training.lut.teacher import Teacher, fit_teacher
+from bnn_sweep.training.sampling import draw, row_weights
 
 COPIES, MIN_ROWS, MAX_ROWS, MAX_BITS = 30, 60_000, 1_500_000, 1 << 31
 COPIES_AT_FULL_NOISE = 8

@@ -8,6 +8,7 @@ from bnn_sweep.training.lut.spec import Budget, LutSpec
 LADDER = 6, 12, 24, 50, 100, 200, 400, 800  # LUTs, for every two classes
 MIN_RUNGS, ROWS_PER_LUT, TOP_RUNG = 4, 8, 2_000
 SETTINGS = (2, None), (3, None), (2, 0.4), (2, 1.6)  # depth and noise
+MAX_LUTS_FOR_NOISES = 300  # a larger search is slow, and gains too little from other noises
 
 
 def plan_frontier(problem: Problem, spec: LutSpec, budget: Budget) -> list[tuple[LutSpec, Budget]]:
@@ -16,6 +17,7 @@ def plan_frontier(problem: Problem, spec: LutSpec, budget: Budget) -> list[tuple
         specs = (
             replace(spec, depth=spec.depth or depth, noise=noise if spec.noise is None else spec.noise)
             for depth, noise in SETTINGS
+            if noise is None or budget.luts <= MAX_LUTS_FOR_NOISES
         )
         return [(each, budget) for each in dict.fromkeys(specs)]
     classes = len(problem.classes)

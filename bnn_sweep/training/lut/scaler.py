@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bnn_sweep.data.constants import commonest
 from bnn_sweep.ir.arrays import Floats, Integers
 from bnn_sweep.ir.encoder import Encoder
 
@@ -41,8 +42,3 @@ class Scaler:
             columns[:, index] = np.interp(codes[:, index], *knots)
         one_hot = [codes[:, [index]] == values for index, values in self._categories.items()]
         return np.hstack([columns, *one_hot]) if one_hot else columns
-
-
-def commonest(column: Integers, count: int) -> Integers:
-    values, rows = np.unique(column, return_counts=True)
-    return values[np.argsort(-rows, kind="stable")[:count]]

@@ -11,8 +11,8 @@ from bnn_sweep.training.lut.batch import Batch, batch_rows
 from bnn_sweep.training.lut.graph import Graph
 from bnn_sweep.training.lut.growth import add_node
 from bnn_sweep.training.lut.lesson import Lesson
-from bnn_sweep.training.lut.sampling import draw
 from bnn_sweep.training.lut.simulation import LOSS_AT_EVEN_ODDS
+from bnn_sweep.training.sampling import draw
 
 REVIEW_ROWS = 16_000
 EASY_ROW_IMPORTANCE = 0.01

@@ -8,9 +8,9 @@ import numpy as np
 
 from bnn_sweep.data.dataset import Problem
 from bnn_sweep.ir.layers import TABLE_INPUTS
-from bnn_sweep.training.lut.sampling import row_weights
 from bnn_sweep.training.lut.spec import MAX_VOTERS, Budget, LutSpec
 from bnn_sweep.training.lut.vote import Vote, vote_cost
+from bnn_sweep.training.sampling import row_weights
 
 QUICK_LEVEL_NS, SLOW_LEVEL_NS = 0.76, 0.87  # a table and the wire into it, at a low and a high fan-out
 NS_PER_DOUBLING = 1.15

@@ -14,9 +14,9 @@ from sklearn.neural_network import MLPClassifier
 from bnn_sweep.data.dataset import Problem
 from bnn_sweep.ir.arrays import Floats, Integers, row_batches
 from bnn_sweep.training.lut.perturbation import SHIFTED_SHARE, shift_images, swap_cells
-from bnn_sweep.training.lut.sampling import draw, sample_rows
 from bnn_sweep.training.lut.scaler import Scaler
 from bnn_sweep.training.lut.spec import TeacherKind
+from bnn_sweep.training.sampling import draw, sample_rows
 
 MAX_ROWS, MAX_CELLS = 200_000, 50_000_000
 TREE_CELL_VISITS, MAX_TREES, MIN_ROUNDS, MAX_ROUNDS = 2e9, 800, 25, 300

@@ -8,8 +8,8 @@ from bnn_sweep.data.loading import load_dataset
 from bnn_sweep.data.spec import DataSpec
 from bnn_sweep.support.errors import UserError
 from bnn_sweep.training.lut.plan import plan_frontier
-from bnn_sweep.training.lut.sampling import draw, sample_rows
 from bnn_sweep.training.lut.spec import Budget, LutSpec
+from bnn_sweep.training.sampling import draw, sample_rows
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +40,7 @@ def test_a_frontier_is_a_ladder_under_the_users_delay(digits):
 
 def test_one_size_gets_distinct_settings_and_keeps_the_users(digits):
     assert len(set(plan_frontier(digits, LutSpec(), Budget(30)))) == 4
+    assert [spec.depth for spec, _ in plan_frontier(digits, LutSpec(), Budget(301))] == [2, 3]
     fixed = LutSpec(depth=4, noise=0)
     assert plan_frontier(digits, fixed, Budget(30)) == [(fixed, Budget(30))]
 
