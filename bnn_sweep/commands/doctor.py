@@ -8,6 +8,7 @@ from bnn_sweep.commands.terminal import show_table
 from bnn_sweep.data.download import data_folders
 from bnn_sweep.support.larq_import import larq_is_installed
 from bnn_sweep.support.progress import console
+from bnn_sweep.synthesis import yosys
 from bnn_sweep.synthesis.job import is_installed
 from bnn_sweep.synthesis.spec import SynthSpec
 from bnn_sweep.verilog.simulation import IVERILOG, VERILATOR
@@ -16,7 +17,7 @@ from bnn_sweep.workflows.cluster import SBATCH
 
 def main(request: Request) -> None:
     tools = [
-        ("Yosys", "synth=yosys", is_installed(SynthSpec("yosys")), "pip install pyosys"),
+        ("Yosys", "synth=yosys", is_installed(SynthSpec("yosys")), yosys.HOW_TO_GET),
         ("Vivado", "synth=vivado", is_installed(SynthSpec("vivado")), "install it from AMD, and source settings64.sh"),
         ("nextpnr", "synth=nextpnr", is_installed(SynthSpec("nextpnr")), _extra("nextpnr")),
         ("Larq", "backend=larq", larq_is_installed(), _extra("larq")),

@@ -3,15 +3,20 @@
 from pathlib import Path
 from typing import Any
 
+from bnn_sweep.commands.manual import CIRCUIT
 from bnn_sweep.commands.request import Request
 from bnn_sweep.commands.sources import one_source
 from bnn_sweep.commands.terminal import show_next
+from bnn_sweep.support.errors import require
 from bnn_sweep.support.progress import console
 from bnn_sweep.workflows.source import SAMPLE_ROWS, Source
 
 
 def main(request: Request) -> None:
     config = request.config
+    circuit_keys = [key for key in request.typed if key.startswith(CIRCUIT)]
+    unread = [*circuit_keys, *(key for key in ("name", "interface") if key in request.typed)]
+    require(config.format != "qonnx" or not unread, f"format=qonnx writes no circuit, so omit {', '.join(unread)}.")
     options, source, out = config.export_options, one_source(request), config.out or Path("circuit")
     if config.format == "qonnx":
         return _write_qonnx(source, out)
@@ -26,7 +31,6 @@ def main(request: Request) -> None:
     report = export_network(source.network, out, options, rows, source.facts)
     console.print(_summary(out, report))
     origin = f"run={report['run'][:8]}" if "run" in report and config.false_positive_rate is None else f"network={out}"
-    circuit_keys = [key for key in request.typed if key.startswith(("target", "optimize", "pipeline."))]
     return show_next("synth", origin, *(f"{key}={request.typed[key][0]}" for key in circuit_keys))
 
 

@@ -25,7 +25,12 @@ def one_source(request: Request, wants_rows: bool = True) -> Source:
             "false_positive_rate is chosen on a run's validation rows, so it needs run=. "
             "An exported network.json already holds the moved threshold.",
         )
-        return file_source(config.network, config.input_levels, _own_dataset(request, wants_rows))
+        source = file_source(config.network, config.input_levels, _own_dataset(request, wants_rows))
+        if config.export_options.has_budget:
+            from bnn_sweep.workflows.export import require_budget
+
+            require_budget(source.network, config.export_options)
+        return source
 
     from bnn_sweep.tracking.store import Store
     from bnn_sweep.workflows.run_source import choose_run, power_facts, source_of_run

@@ -6,6 +6,8 @@ from pathlib import Path
 from bnn_sweep.commands.request import Request
 from bnn_sweep.commands.sources import one_source, require_one_origin
 from bnn_sweep.commands.terminal import show_results
+from bnn_sweep.ir.network_file import network_to_text
+from bnn_sweep.support.digests import digest
 from bnn_sweep.support.errors import UserError, require
 from bnn_sweep.support.progress import console
 from bnn_sweep.synthesis.job import SynthesisResult, how_to_run_elsewhere, is_installed, require_installed
@@ -50,7 +52,8 @@ def _jobs(request: Request, synthesis: Synthesis) -> list[Job]:
         runs = choose_runs(store, config.run, request.among, config.export_options)
         named = [(run.short_id, read_network(store, run), run.id) for run in runs]
     else:
-        named = [((config.network or Path()).resolve().stem, one_source(request).network, "")]
+        network, stem = one_source(request).network, (config.network or Path()).resolve().stem
+        named = [(f"{stem}-{digest(network_to_text(network))[:8]}", network, "")]
     is_single = len(config.run) <= 1 and config.run != ("all",)
     parent = config.out or Path("jobs")
     return [

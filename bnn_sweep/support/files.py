@@ -24,10 +24,12 @@ def staged_file(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
-def require_ours(path: Path, recognise: Callable[[bytes], bool], what: str) -> None:
+def require_ours(
+    path: Path, recognise: Callable[[bytes], bool], what: str, remedy: str = "Give out= another name."
+) -> None:
     """Refuse to replace anything but an empty file, or one whose first bytes show that we wrote it."""
     if path.exists():
-        require(path.is_file(), f"{path} is a folder, a pipe or a device. Give out= the name of a file.")
+        require(path.is_file(), f"{path} is a folder, a pipe or a device. {remedy}")
         with path.open("rb") as file:
             start = file.read(1024)
-        require(not start or recognise(start), f"{path} exists, and is not {what}. Give out= another name.")
+        require(not start or recognise(start), f"{path} exists, and is not {what}. {remedy}")

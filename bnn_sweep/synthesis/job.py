@@ -54,9 +54,10 @@ def write_job(design: Design, spec: SynthSpec, folder: Path) -> None:
     """Write a job that needs nothing outside `folder`, in place of any earlier job and its stale reports."""
     _require_fit(design, spec)
     flow = FLOWS[spec.tool]
-    digest = sha256(f"{spec.chip} {spec.clock_mhz:g} {design.verilog}".encode()).hexdigest()[:12]
+    digest = _digest(f"{spec.chip} {spec.clock_mhz:g} {design.verilog}".encode())
     manifest = Manifest(spec, design.top, design.style, design.variant, design.run_id, digest)
     files = {CIRCUIT: design.verilog, README: _readme(spec), **flow.write(design, manifest)}
+    manifest = replace(manifest, written={name: _digest(text.encode()) for name, text in files.items()})
     try:
         _clear_earlier_job(folder, manifest)
         # The manifest comes first: if a later file fails, the folder is still known to be ours to rewrite.
@@ -98,6 +99,10 @@ def how_to_run_elsewhere(folder: Path) -> str:
         f"The job is in {folder}. Copy that folder to a machine with {FLOWS[spec.tool].title}, "
         f"and run inside it:\n{_recipe(spec, shlex.quote(f'job={folder}'))}"
     )
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()[:12]
 
 
 def _readme(spec: SynthSpec) -> str:
@@ -148,6 +153,12 @@ def _clear_earlier_job(folder: Path, manifest: Manifest) -> None:
             not (folder / name).exists(),
             f"{folder / name} is not part of a bnn-sweep job, and this one would overwrite it. "
             "Move it, or choose another folder.",
+        )
+    for name, digest in earlier.written.items() if earlier else ():
+        require(
+            name not in ours or not (folder / name).exists() or _digest((folder / name).read_bytes()) == digest,
+            f"{folder / name} has changed since bnn-sweep wrote it, so it is left as it is. "
+            "Run that job by hand and collect it, move the file, or choose another folder.",
         )
     # Reports that name this very job are not stale: they may have taken hours elsewhere, and await `collect`.
     reports = [folder / name for name in flow.results if (folder / name).exists()]

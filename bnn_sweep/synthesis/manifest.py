@@ -1,7 +1,7 @@
 """`job.json`: what a job folder is, so that it can be run and read wherever it is moved."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import get_args
 
@@ -21,6 +21,7 @@ class Manifest:
     variant: str
     run_id: str | None
     digest: str  # of the Verilog, the part and the clock
+    written: dict[str, str] = field(default_factory=dict)  # each file's digest, to tell if a user has edited it
 
     @property
     def wrapper(self) -> str:
@@ -42,9 +43,9 @@ def read_manifest(folder: Path) -> Manifest | None:
     try:
         fields = json.loads(path.read_bytes())
         spec = SynthSpec(**{key: fields[key] for key in ("tool", "part", "clock_mhz", "time_limit_s")})
-        manifest = Manifest(spec, *(fields[key] for key in ("top", "style", "variant", "run_id", "digest")))
+        manifest = Manifest(spec, *(fields[key] for key in ("top", "style", "variant", "run_id", "digest", "written")))
         texts = manifest.top, manifest.variant, manifest.digest, manifest.run_id or ""
-        known = fields["format"] == FORMAT and manifest.style in get_args(Style)
+        known = fields["format"] == FORMAT and manifest.style in get_args(Style) and isinstance(manifest.written, dict)
         if known and all(isinstance(text, str) for text in texts):
             return manifest
     except (OSError, ValueError, KeyError, TypeError, UserError):

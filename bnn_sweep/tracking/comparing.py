@@ -28,14 +28,14 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return dict(groups)
 
 
-def without_repeats(runs: Iterable[Run]) -> list[Run]:
-    """Of trials with the same data and parameters, the first, which in a store's order is the newest."""
+def without_repeats(runs: Iterable[Run], worth: Callable[[Run], float] = lambda run: 0) -> list[Run]:
+    """Of trials with the same data and parameters, the first of most worth. A store lists the newest first."""
 
     def identity(run: Run) -> Hashable:
         settings = frozenset(pair for pair in run.params.items() if not pair[0].startswith("data."))
         return (run.data, settings) if run.is_trial else run.id
 
-    return [same[0] for same in grouped(runs, identity).values()]
+    return [max(same, key=worth) for same in grouped(runs, identity).values()]
 
 
 def method_names(runs: Sequence[Run]) -> dict[str, str]:

@@ -14,7 +14,7 @@ from bnn_sweep.workflows.run_files import read_network
 
 
 def compiler_tags() -> dict[str, str]:
-    return {COMPILER: source_digest("compiler/**/*.py", "ir/cost.py")}
+    return {COMPILER: source_digest("compiler/**/*.py", "ir/*.py")}
 
 
 def compiled_figures(network: Network) -> dict[str, float]:

@@ -9,11 +9,10 @@ from bnn_sweep.compiler.compile import Compiled, compile_network
 from bnn_sweep.compiler.options import CompileOptions
 from bnn_sweep.compiler.pipeline import pipeline_for_clock, pipeline_in_stages
 from bnn_sweep.ir.arrays import Integers
-from bnn_sweep.ir.cost import Cost, measure
+from bnn_sweep.ir.cost import measure
 from bnn_sweep.ir.netlist import Netlist
 from bnn_sweep.ir.network import Network
 from bnn_sweep.ir.network_file import network_to_text
-from bnn_sweep.support.errors import require
 from bnn_sweep.support.progress import progress
 from bnn_sweep.support.resources import resource_folder
 from bnn_sweep.support.staged_folder import require_writable, write_folder
@@ -54,7 +53,7 @@ def export_network(
     with progress("Exporting", 5) as advance:
         compiled, netlist, latency = _build(network, options)
         cost = measure(netlist)
-        _require_budget(cost, options)
+        options.require_fit(cost.luts, cost.delay_ns)
         advance(1)
         circuit, reference = circuit_text(netlist, name, generic), reference_text(network, name)
         vectors = make_vectors(network, rows)
@@ -95,18 +94,11 @@ def _build(network: Network, options: ExportOptions) -> tuple[Compiled, Netlist,
     return compiled, compiled.netlist, 0
 
 
-def _require_budget(cost: Cost, options: ExportOptions) -> None:
-    luts, delay = options.budget_luts, options.budget_delay_ns
-    require(
-        luts is None or cost.luts <= luts,
-        f"The circuit needs {cost.luts} LUTs, more than budget.luts={luts}, so nothing was exported. "
-        "Raise the budget, or train a network for it with sweep=frontier.",
-    )
-    require(
-        delay is None or cost.delay_ns <= delay,
-        f"The circuit takes {cost.delay_ns:.2f} ns, more than budget.delay_ns={delay}, so nothing was exported. "
-        "Raise the budget, or try optimize=delay or pipeline.clock_mhz=N.",
-    )
+def require_budget(network: Network, options: ExportOptions) -> None:
+    """For those who do not export: an export checks its own circuit."""
+    if options.has_budget:
+        cost = measure(build_netlist(network, options))
+        options.require_fit(cost.luts, cost.delay_ns)
 
 
 def _json(document: Mapping[str, Any]) -> str:

@@ -6,7 +6,7 @@ from math import inf
 from typing import Literal, get_args
 
 from bnn_sweep.compiler.options import CompileOptions, Goal, Target
-from bnn_sweep.support.errors import require
+from bnn_sweep.support.errors import UserError, require
 from bnn_sweep.verilog.module_name import require_module_name
 
 MAX_STAGES = 100
@@ -53,6 +53,28 @@ class ExportOptions:
                 f"budget.{key} cannot be promised for target=generic, which another tool maps. "
                 "Export for the 7-series with the budget, then give that run's ID here without it.",
             )
+
+    @property
+    def has_budget(self) -> bool:
+        return self.budget_luts is not None or self.budget_delay_ns is not None
+
+    def excess(self, luts: float, delay_ns: float) -> str | None:
+        """How a circuit is past the budget, and what would help. None if it fits."""
+        if luts > (self.budget_luts or inf):
+            return (
+                f"The circuit needs {luts:.0f} LUTs, more than budget.luts={self.budget_luts}. "
+                "Raise the budget, or train a network for it with sweep=frontier."
+            )
+        if delay_ns > (self.budget_delay_ns or inf):
+            return (
+                f"The circuit takes {delay_ns:.2f} ns, more than budget.delay_ns={self.budget_delay_ns}. "
+                "Raise the budget, or try optimize=delay or pipeline.clock_mhz=N."
+            )
+        return None
+
+    def require_fit(self, luts: float, delay_ns: float) -> None:
+        if excess := self.excess(luts, delay_ns):
+            raise UserError(excess)
 
     @property
     def variant(self) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from bnn_sweep.reports.drawing import Drawing
 from bnn_sweep.reports.frontier import frontier_drawings
 from bnn_sweep.reports.grid import grid_drawings
+from bnn_sweep.reports.metric_text import hardware_figures
 from bnn_sweep.reports.table1 import table1_drawing, table1_runs
 from bnn_sweep.support.progress import progress
 from bnn_sweep.support.staged_folder import add_to_folder
@@ -29,7 +30,7 @@ def drawings(store: Store, runs: Sequence[Run], every_frontier: bool = False) ->
     return [
         *frontier_drawings([sized[run.id] for run in on_frontiers]),
         *grid_drawings(runs),
-        table1_drawing(without_repeats(sized[run.id] for run in in_table)),
+        table1_drawing(without_repeats((sized[run.id] for run in in_table), lambda run: len(hardware_figures(run)))),
     ]
 
 

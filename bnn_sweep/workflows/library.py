@@ -15,7 +15,7 @@ from bnn_sweep.ir.cost import Cost, measure
 from bnn_sweep.ir.network import Network
 from bnn_sweep.support.errors import require
 from bnn_sweep.support.files import user_path
-from bnn_sweep.workflows.export import build_netlist, export_network
+from bnn_sweep.workflows.export import build_netlist, export_network, require_budget
 from bnn_sweep.workflows.export_options import ExportOptions, Interface, PipelineOptions
 from bnn_sweep.workflows.selection import Among
 from bnn_sweep.workflows.source import SAMPLE_ROWS
@@ -33,14 +33,17 @@ def load(
 ) -> Network:
     """Read a network from a file or folder in any format that `network=` reads, or from a run: an ID or "best"."""
     require((path is None) != (run is None), 'Give load a path, or run="best" or a run\'s ID, but not both.')
+    options = ExportOptions(budget_luts=budget_luts, budget_delay_ns=budget_delay_ns)
     if path is not None:
         require(false_positive_rate is None, "false_positive_rate is chosen on a run's validation rows: give run=.")
-        return load_network(user_path(path), input_levels)
+        network = load_network(user_path(path), input_levels)
+        require_budget(network, options)
+        return network
 
     from bnn_sweep.tracking.store import Store
     from bnn_sweep.workflows.run_source import choose_run, source_of_run
 
-    store, options = Store.open(), ExportOptions(budget_luts=budget_luts, budget_delay_ns=budget_delay_ns)
+    store = Store.open()
     chosen = choose_run(store, [str(run)], Among(app), options, false_positive_rate)
     return source_of_run(store, chosen, false_positive_rate).network
 

@@ -31,9 +31,8 @@ def choose_run(
 def choose_runs(
     store: Store, names: Sequence[str], among: Among, options: ExportOptions, false_positive_rate: float | None = None
 ) -> list[Run]:
-    """Each name is an ID, the start of one, `best` or `all`. The last two keep within the options' budget."""
+    """Each name is an ID, the start of one, `best` or `all`. All keep within the options' budget."""
     runs, chosen = store.runs(among.app), []
-    has_budget = options.budget_luts is not None or options.budget_delay_ns is not None
     costs: list[tuple[float, float]] = []
     too_coarse: list[UserError] = []
 
@@ -41,7 +40,7 @@ def choose_runs(
         try:
             if false_positive_rate is not None:
                 source_of_run(store, run, false_positive_rate)
-            if not has_budget:
+            if not options.has_budget:
                 return True
             with progress(f"Compiling {run.name} to see if it fits"):
                 luts, delay_ns = _cost(store, run, options, false_positive_rate)
@@ -49,17 +48,19 @@ def choose_runs(
             too_coarse.append(error)
             return False
         costs.append((luts, delay_ns))
-        return luts <= (options.budget_luts or luts) and delay_ns <= (options.budget_delay_ns or delay_ns)
+        return not options.excess(luts, delay_ns)
 
     for name in names:
         if name == "all":
             found = [run for run in among.whole(runs) if fits(run)]
         elif name == "best":
-            best = best_run(among.whole(runs), fits if has_budget or false_positive_rate is not None else None)
+            best = best_run(among.whole(runs), fits if options.has_budget or false_positive_rate is not None else None)
             found = [best.run] if best else []
             console.print(best.reason + "\n" if best else "", end="")
         else:
             found = [find_run(runs, name)]
+            if options.has_budget:
+                options.require_fit(*_cost(store, found[0], options, false_positive_rate))
         if not found and not costs:
             raise too_coarse[0]
         if not found:
@@ -79,7 +80,7 @@ def source_of_run(store: Store, run: Run, false_positive_rate: float | None = No
         return Source(network, rows, facts | {key: run.metrics[key] for key in ACCURACIES if key in run.metrics})
     evaluation = read_evaluation(store, run)
     if evaluation is None or not isinstance(network.output, ThresholdLayer):
-        raise UserError("false_positive_rate needs a trained run that decides between two classes by one sum.")
+        raise UnreachableRateError("false_positive_rate needs a run that decides between two classes by one sum.")
     point = evaluation.operating_point(false_positive_rate)
     moved = replace(network, output=replace(network.output, thresholds=np.array([point.threshold])))
     asked = {"false_positive_rate": false_positive_rate, "positive": evaluation.classes[evaluation.positive or 0]}
@@ -91,7 +92,11 @@ def power_facts(run: Run, options: ExportOptions) -> dict[str, Any]:
     prefix = "_".join(filter(None, ["vivado", options.variant]))
     if f"{prefix}_power_w" not in run.metrics:
         return {}
-    return {"power_w": run.metrics[f"{prefix}_power_w"], "power_source": run.tags.get(f"{prefix}_source")}
+    return {
+        "power_w": run.metrics[f"{prefix}_power_w"],
+        "power_clock_mhz": run.metrics.get(f"{prefix}_clock_mhz"),
+        "power_source": run.tags.get(f"{prefix}_source"),
+    }
 
 
 def _cost(store: Store, run: Run, options: ExportOptions, false_positive_rate: float | None) -> tuple[float, float]:

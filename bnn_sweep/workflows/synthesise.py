@@ -1,13 +1,14 @@
 """Synthesis jobs for runs: written, run, read and logged."""
 
 import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bnn_sweep.ir.cost import measure
 from bnn_sweep.ir.netlist import Register
 from bnn_sweep.ir.network import Network
-from bnn_sweep.support.files import staged_file
+from bnn_sweep.support.files import require_ours, staged_file
 from bnn_sweep.support.progress import Advance
 from bnn_sweep.synthesis.job import SUMMARY, Design, SynthesisResult, read_job, run_job, wants_generic, write_job
 from bnn_sweep.synthesis.spec import Style, SynthSpec
@@ -28,9 +29,17 @@ class Synthesis:
     store: Store | None
     runs_tool: bool  # otherwise the jobs are only written
 
+    @property
+    def variant(self) -> str:
+        """How the circuit and the chip differ from the default ones, as part of a metric's name."""
+        chip = self.spec.chip.lower()
+        is_usual = chip == SynthSpec(self.spec.tool).chip.lower()
+        return "_".join(filter(None, [self.options.variant, "" if is_usual else re.sub(r"\W", "_", chip)]))
+
     def folder_name(self, stem: str) -> str:
-        variant = "reference" if self.style == "reference" else self.options.variant
-        return "-".join(filter(None, [stem, self.spec.tool, variant]))
+        style = "reference" if self.style == "reference" else ""
+        clock = "" if self.spec.clock_mhz == SynthSpec.clock_mhz else f"at{self.spec.clock_mhz:g}mhz"
+        return "-".join(filter(None, [stem, self.spec.tool, style, self.variant, clock]))
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,8 @@ def synthesise(synthesis: Synthesis, job: Job, advance: Advance) -> SynthesisRes
 def summarise(folder: Path) -> SynthesisResult:
     """Read a job's reports, and write its `report.json`."""
     result = read_job(folder)
+    is_summary = re.compile(rb'{\s*"tool": ').match
+    require_ours(folder / SUMMARY, lambda start: bool(is_summary(start)), "a job's summary", "Move it away.")
     with staged_file(folder / SUMMARY) as draft:
         draft.write_bytes(_summary(result))
     return result
@@ -78,9 +89,9 @@ def _design(synthesis: Synthesis, job: Job) -> Design:
     netlist = build_netlist(network, replace(options, target="generic") if generic else options)
     # The smallest circuit that we know for the network is a floor for any other.
     floor = measure(build_netlist(network, ExportOptions()) if generic else netlist)
-    widths = network.encoder.width, network.output_width
+    widths, about = (network.encoder.width, network.output_width), (floor.luts, job.run_id, synthesis.variant)
     if synthesis.style == "reference":
-        return Design(reference_text(network), "bnn_reference", *widths, False, "reference", floor.luts, job.run_id)
+        return Design(reference_text(network), "bnn_reference", *widths, False, "reference", *about)
     clocked = any(isinstance(cell, Register) for cell in netlist.cells)
     text = circuit_text(netlist, generic=generic)
-    return Design(text, "bnn", *widths, clocked, "optimised", floor.luts, job.run_id, options.variant)
+    return Design(text, "bnn", *widths, clocked, "optimised", *about)

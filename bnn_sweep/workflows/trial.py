@@ -33,7 +33,9 @@ class Trial:
         if method.backend != "lut":
             shape = f"{method.model.layers}x{method.model.neurons}"
         else:
-            shape = f"lut-{method.budget.luts}" if method.budget.luts else "lut"
+            lut, budget = method.lut, method.budget
+            settings = {"{}": budget.luts, "{:g}ns": budget.delay_ns, "depth{}": lut.depth, "noise{:g}": lut.noise}
+            shape = "-".join(["lut", *(form.format(value) for form, value in settings.items() if value is not None)])
         return f"{shape}-s{method.seed}"
 
     def key(self, dataset: Dataset) -> str:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -12,11 +13,10 @@ import pytest
 import bnn_sweep
 from bnn_sweep.data.loading import load_dataset
 from bnn_sweep.data.spec import DataSpec
-from bnn_sweep.ir.network_file import save_network
 from bnn_sweep.verilog.simulation import simulate
 from tests import needs
 from tests.cli import fail, stored_runs, succeed
-from tests.networks import dense_network
+from tests.networks import dense_network, save_network
 from tests.synthesis import stand_in_vivado
 
 TABLE = "données $1$.csv"
@@ -156,3 +156,38 @@ def test_the_published_imaging_network_reads_mnists_own_file(workspace):
     succeed("predict", f"network={network}", "+app=imaging", f"data.path={images}")
     truth = np.frombuffer(gzip.decompress(labels.read_bytes())[8:], np.uint8) > 4
     assert np.mean(pd.read_csv("predictions.csv")["prediction"] == truth) == 0.9672
+
+
+def test_a_budget_holds_for_a_named_run_or_file_too(stocked):
+    run = stored_runs("table")[-1]
+    save_network(bnn_sweep.load(run=run.id), Path("mine.json"))
+    for origin in (f"run={run.id}", "network=mine.json"):
+        for words in (["synth"], ["predict", f"data.path={TABLE}"], ["export", "format=qonnx"]):
+            assert "LUTs, more than budget.luts=1. Raise" in fail(*words, origin, "budget.luts=1")
+    with pytest.raises(bnn_sweep.UserError, match=r"more than budget\.delay_ns=0\.1"):
+        bnn_sweep.load("mine.json", budget_delay_ns=0.1)
+    error = fail("export", f"run={run.id}", "format=qonnx", "pipeline.stages=2")
+    assert error == "format=qonnx writes no circuit, so omit pipeline.stages."
+
+
+def test_collect_spares_a_report_that_is_not_a_jobs(workspace):
+    shutil.copy(needs.shared("vivado/reports/power_2020_clocked.rpt"), "power.rpt")
+    Path("report.json").write_text('{"mine": 1}')
+    assert fail("collect", "job=.") == "report.json exists, and is not a job's summary. Move it away."
+    Path("report.json").unlink()
+    assert succeed("collect", "job=.") == succeed("collect", "job=.")
+
+
+def test_jobs_and_figures_of_other_parts_clocks_and_files_stay_apart(stocked, monkeypatch):
+    stand_in_vivado.install(stocked, monkeypatch)
+    run = stored_runs("table")[0]
+    succeed("synth", f"run={run.id}", "synth=vivado", "synth.part=xczu3eg-sbva484-1-e", "synth.clock_mhz=80")
+    assert [key for key in stored(run.id).metrics if re.fullmatch("vivado.*luts", key)] == [
+        "vivado_xczu3eg_sbva484_1_e_luts"
+    ]
+    assert Path(f"jobs/{run.short_id}-vivado-xczu3eg_sbva484_1_e-at80mhz").is_dir()
+    monkeypatch.setenv("VIVADO", "/nowhere")
+    for seed in (0, 1):
+        save_network(dense_network(seed), Path("mine.json"))
+        succeed("synth", "network=mine.json", "synth=vivado")
+    assert len(list(Path("jobs").glob("mine-*-vivado"))) == 2

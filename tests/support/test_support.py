@@ -47,4 +47,4 @@ def test_a_pipe_is_neither_read_nor_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(UserError) as error:
         require_ours(pipe, bool, "ours")
-    assert str(error.value) == f"{pipe} is a folder, a pipe or a device. Give out= the name of a file."
+    assert str(error.value) == f"{pipe} is a folder, a pipe or a device. Give out= another name."

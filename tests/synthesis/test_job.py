@@ -111,3 +111,12 @@ def test_bad_options_name_their_key(options, message):
     with pytest.raises(UserError) as error:
         SynthSpec(**options)
     assert str(error.value) == message
+
+
+def test_an_edited_job_is_not_written_over(tmp_path):
+    write_job(WIRE, SynthSpec(tool="vivado"), tmp_path)
+    (tmp_path / "run.tcl").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match=r"run\.tcl has changed since bnn-sweep wrote it, so it is left as it is"):
+        write_job(WIRE, SynthSpec(tool="vivado", clock_mhz=80), tmp_path)
+    assert contents(tmp_path) == before

@@ -133,13 +133,13 @@ def test_a_budget_is_held_before_anything_is_written(tmp_path):
     with pytest.raises(UserError) as error:
         export_network(network, tmp_path, ExportOptions(budget_luts=cost.luts - 1))
     assert str(error.value) == (
-        f"The circuit needs {cost.luts} LUTs, more than budget.luts={cost.luts - 1}, so nothing was exported. "
+        f"The circuit needs {cost.luts} LUTs, more than budget.luts={cost.luts - 1}. "
         "Raise the budget, or train a network for it with sweep=frontier."
     )
     with pytest.raises(UserError) as error:
         export_network(network, tmp_path, ExportOptions(budget_delay_ns=1.5))
     assert str(error.value) == (
-        f"The circuit takes {cost.delay_ns:.2f} ns, more than budget.delay_ns=1.5, so nothing was exported. "
+        f"The circuit takes {cost.delay_ns:.2f} ns, more than budget.delay_ns=1.5. "
         "Raise the budget, or try optimize=delay or pipeline.clock_mhz=N."
     )
     assert not list(tmp_path.iterdir())
