@@ -89,9 +89,15 @@ def _design(synthesis: Synthesis, job: Job) -> Design:
     netlist = build_netlist(network, replace(options, target="generic") if generic else options)
     # The smallest circuit that we know for the network is a floor for any other.
     floor = measure(build_netlist(network, ExportOptions()) if generic else netlist)
-    widths, about = (network.encoder.width, network.output_width), (floor.luts, job.run_id, synthesis.variant)
-    if synthesis.style == "reference":
-        return Design(reference_text(network), "bnn_reference", *widths, False, "reference", *about)
-    clocked = any(isinstance(cell, Register) for cell in netlist.cells)
-    text = circuit_text(netlist, generic=generic)
-    return Design(text, "bnn", *widths, clocked, "optimised", *about)
+    is_reference = synthesis.style == "reference"
+    return Design(
+        reference_text(network) if is_reference else circuit_text(netlist, generic=generic),
+        "bnn_reference" if is_reference else "bnn",
+        network.encoder.width,
+        network.output_width,
+        any(isinstance(cell, Register) for cell in netlist.cells),
+        synthesis.style,
+        floor.luts,
+        job.run_id,
+        synthesis.variant,
+    )
