@@ -24,7 +24,7 @@ def blocks(page, *languages):
 
 
 def pages(having=lambda page: True):
-    return pytest.mark.parametrize("page", filter(having, PAGES), ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", list(filter(having, PAGES)), ids=lambda page: page.name)
 
 
 @pages(lambda page: blocks(page, *INTERPRETERS))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 KIND, SWEEP, TRIAL, DATA, COMPILER, ERROR = "kind", "sweep", "trial_key", "data_fingerprint", "compiler", "error"
+PRODUCT = "bnn_sweep_format"  # the tag that marks our runs among others in a shared store
 CONFIG_FILE, EVALUATION_FILE, ROWS_FILE = "config.yaml", "evaluation.json", "rows.npz"
 
 

@@ -1,6 +1,5 @@
-"""Reading and writing runs."""
+"""Reading and writing runs. MLflow is slow to import, so that waits until it is needed."""
 
-import gc
 import os
 import re
 import sqlite3
@@ -13,17 +12,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
-import requests
-from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, RunTag
-from mlflow.exceptions import MlflowException
-from sqlalchemy.exc import SQLAlchemyError
-
 from bnn_sweep.support.errors import UserError, require
 from bnn_sweep.tracking import local
-from bnn_sweep.tracking.run import ERROR, Record, Run
+from bnn_sweep.tracking.run import ERROR, PRODUCT, Record, Run
 
-PRODUCT = "bnn_sweep_format"  # the tag that marks our runs among others in a shared store
 RUN_FORMAT = "1"
 PAGE = 5_000
 OPEN_ON_RUNS = {"mlflow.experimentKind": "custom_model_development"}  # or the UI opens on its page for traces
@@ -64,14 +56,16 @@ class Store:
 
     def runs(self, app: str | None = None) -> list[Run]:
         """Our runs, newest first, whatever their status."""
-        with self._explained(), _without_garbage_collection():
+        with self._explained():
+            if self.database:
+                return [self._run(*row) for row in local.read_runs(self.database, app)]
             apps = {each.experiment_id: each.name for each in self._client.search_experiments(max_results=PAGE)}
             wanted = [experiment for experiment, name in apps.items() if app in (None, name)]
             runs: list[Run] = []
             token = None
             while wanted:
                 page = self._client.search_runs(wanted, f"tags.{PRODUCT} != ''", max_results=PAGE, page_token=token)
-                runs += [self._run(each, apps[each.info.experiment_id]) for each in page]
+                runs += [self._run_of(each, apps[each.info.experiment_id]) for each in page]
                 if not (token := page.token):
                     break
             return runs
@@ -83,7 +77,7 @@ class Store:
                 location = self.database and local.artifact_location(self.database, app)
                 try:
                     return self._client.create_experiment(app, location, OPEN_ON_RUNS)
-                except MlflowException:  # another sweep may have been quicker
+                except _failures():  # another sweep may have been quicker
                     if (experiment := self._client.get_experiment_by_name(app)) is None:
                         raise
         require(
@@ -95,6 +89,8 @@ class Store:
 
     def add(self, record: Record) -> Run:
         """Store a new run. Its status is set last, so a run that is cut off never counts as whole."""
+        from mlflow.entities import Param
+
         tags = {PRODUCT: RUN_FORMAT, **record.tags}
         experiment = self.prepare(record.app)
         with self._explained():
@@ -104,11 +100,13 @@ class Store:
             steps += [(key, value, 0) for key, value in record.metrics.items()]
             self._client.log_batch(run_id, _metrics(steps), [Param(*pair) for pair in record.params.items()])
             self._client.set_terminated(run_id, "FAILED" if ERROR in tags else "FINISHED")
-            return self._run(self._client.get_run(run_id), record.app)
+            return self._run_of(self._client.get_run(run_id), record.app)
 
     def amend(
         self, run_id: str, metrics: Mapping[str, float], tags: Mapping[str, str], files: Mapping[str, bytes] = {}
     ) -> None:
+        from mlflow.entities import RunTag
+
         with self._explained():
             self._add_files(run_id, files)
             steps = [(key, value, 0) for key, value in metrics.items()]
@@ -120,29 +118,35 @@ class Store:
 
     @contextmanager
     def file(self, run: Run, name: str) -> Iterator[Path | None]:
-        """Yield a copy of one of a run's files, or None if it has no such file."""
-        with TemporaryDirectory() as folder:
+        """Yield one of a run's files to read, or None if it has no such file."""
+        with TemporaryDirectory() as scratch:
             with self._explained():
-                exists = any(each.path == name for each in self._client.list_artifacts(run.id))
-                path = Path(self._client.download_artifacts(run.id, name, folder)) if exists else None
-            yield path
+                folder = self.database and local.artifact_folder(self.database, run.id)
+                if not folder and any(each.path == name for each in self._client.list_artifacts(run.id)):
+                    self._client.download_artifacts(run.id, name, scratch)
+            path = Path(folder or scratch, name)
+            yield path if path.exists() else None
 
     @cached_property
-    def _client(self) -> MlflowClient:
+    def _client(self) -> Any:
+        from mlflow import MlflowClient
+
         return MlflowClient(self.uri)
 
     @property
     def _public_uri(self) -> str:
         return re.sub(r"(?<=://)[^/]*@", "", self.uri).rstrip("/")
 
-    def _run(self, stored: Any, app: str) -> Run:
+    def _run_of(self, stored: Any, app: str) -> Run:
         info, data = stored.info, stored.data
-        require(data.tags[PRODUCT] == RUN_FORMAT, f"Run {info.run_id} needs a newer bnn-sweep.")
+        about = info.run_id, info.run_name, app, info.status, info.start_time, info.experiment_id
+        return self._run(*about, data.params, data.metrics, data.tags)
+
+    def _run(self, run_id: str, name: str, app: str, status: str, started_ms: int, experiment: str, *data: Any) -> Run:
         site = self._public_uri if self.is_server else "http://127.0.0.1:5000"
-        url = f"{site}/#/experiments/{info.experiment_id}/runs/{info.run_id}"
-        return Run(
-            info.run_id, info.run_name, app, info.status, info.start_time, url, data.params, data.metrics, data.tags
-        )
+        run = Run(run_id, name, app, status, started_ms, f"{site}/#/experiments/{experiment}/runs/{run_id}", *data)
+        require(run.tags[PRODUCT] == RUN_FORMAT, f"Run {run_id} needs a newer bnn-sweep.")
+        return run
 
     def _add_files(self, run_id: str, files: Mapping[str, bytes]) -> None:
         if not files:
@@ -157,7 +161,7 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError, sqlite3.Error, OSError) as error:
+        except _failures() as error:
             cause = _cause(error).replace(self.uri.rstrip("/"), self._public_uri)
             remedy = "" if self.database else " Check MLFLOW_TRACKING_URI, or unset it to keep runs in ./mlruns."
             place = self.database or self._public_uri
@@ -168,25 +172,24 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
+def _failures() -> tuple[type[Exception], ...]:
+    from mlflow.exceptions import MlflowException
+    from sqlalchemy.exc import SQLAlchemyError
+
+    return MlflowException, SQLAlchemyError, sqlite3.Error, OSError
+
+
 def _cause(error: BaseException) -> str:
     """MLflow wraps the words that matter, such as "disk is full", in a page about its own workings."""
+    import requests
+
     if isinstance(inner := error.__context__, requests.ConnectionError):
         return "no server answers there"
     return str(getattr(inner, "orig", None) or error).strip().partition("\n")[0].rstrip(".")
 
 
-def _metrics(steps: list[tuple[str, float, int]]) -> list[Metric]:
+def _metrics(steps: list[tuple[str, float, int]]) -> list[Any]:
+    from mlflow.entities import Metric
+
     now = now_ms()
     return [Metric(key, float(value), now, step) for key, value, step in steps]
-
-
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """A search makes so many objects that collecting them as it goes would double its time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -15,6 +15,7 @@ from typing import Any
 
 import psutil
 
+from bnn_sweep.support.collector import collect_less
 from bnn_sweep.support.errors import UserError
 from bnn_sweep.support.progress import Advance, hide_progress
 from bnn_sweep.support.tools import kill_tree
@@ -75,6 +76,7 @@ def _outcome(future: Future[Result]) -> Result | UserError:
 def _start_worker(parcel: Path, fractions: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=_end_with_parent, args=(parcel,), daemon=True).start()
+    collect_less()
     hide_progress()
     use_one_thread()
     with parcel.open("rb") as file:

@@ -44,6 +44,24 @@ def test_a_run_holds_what_its_network_really_scores(stocked):
     assert len(MlflowClient(f"sqlite:///{quote(str(stocked))}/mlflow.db").get_metric_history(run.id, "train_loss")) == 3
 
 
+def test_the_default_store_reads_as_mlflow_itself_reads_it(stocked):
+    store = Store.open()
+    client, through_mlflow, runs = MlflowClient(store.uri), Store(store.uri), store.runs()
+    client.create_run(store.prepare("digits"))  # not one of ours
+    client.delete_run(runs[-1].id)
+    for app in (None, "table", "absent"):
+        assert store.runs(app) == through_mlflow.runs(app)
+    assert store.runs() == runs[:-1]
+    with store.file(runs[0], "config.yaml") as ours, through_mlflow.file(runs[0], "config.yaml") as theirs:
+        assert ours.read_bytes() == theirs.read_bytes()
+    with store.file(runs[0], "absent") as ours, through_mlflow.file(runs[0], "absent") as theirs:
+        assert ours is theirs is None
+    client.log_metric(runs[0].id, "odd", float("nan"))
+    assert np.isnan(store.runs()[0].metrics["odd"])
+    client.delete_experiment(store.prepare("table"))
+    assert {run.app for run in store.runs()} == {"digits"}
+
+
 def test_only_what_is_missing_is_trained_and_workers_change_nothing(stocked):
     sweep = "+app=digits", "model.layers=2", "model.neurons=12", *QUICK
     assert "Trials: 0 trained, 2 already done" in succeed(*sweep, "seed=0,1")
