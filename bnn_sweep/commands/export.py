@@ -17,7 +17,8 @@ def main(request: Request) -> None:
     circuit_keys = [key for key in request.typed if key.startswith(CIRCUIT)]
     unread = [*circuit_keys, *(key for key in ("name", "interface") if key in request.typed)]
     require(config.format != "qonnx" or not unread, f"format=qonnx writes no circuit, so omit {', '.join(unread)}.")
-    options, source, out = config.export_options, one_source(request), config.out or Path("circuit")
+    options, out = config.export_options, config.out or Path("circuit")
+    source = one_source(request, checks_budget=config.format == "qonnx")  # a circuit's export checks it anyway
     if config.format == "qonnx":
         return _write_qonnx(source, out)
 

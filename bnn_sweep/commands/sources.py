@@ -16,7 +16,7 @@ def require_one_origin(config: Config) -> None:
     require(not (config.run and config.network), "Give run= or network=, not both.")
 
 
-def one_source(request: Request, wants_rows: bool = True) -> Source:
+def one_source(request: Request, wants_rows: bool = True, checks_budget: bool = True) -> Source:
     config = request.config
     require_one_origin(config)
     if config.network:
@@ -26,7 +26,7 @@ def one_source(request: Request, wants_rows: bool = True) -> Source:
             "An exported network.json already holds the moved threshold.",
         )
         source = file_source(config.network, config.input_levels, _own_dataset(request, wants_rows))
-        if config.export_options.has_budget:
+        if checks_budget and config.export_options.has_budget:
             from bnn_sweep.workflows.export import require_budget
 
             require_budget(source.network, config.export_options)

@@ -12,8 +12,7 @@ from bnn_sweep.support.errors import UserError, require
 from bnn_sweep.support.progress import console
 from bnn_sweep.synthesis.job import SynthesisResult, how_to_run_elsewhere, is_installed, require_installed
 from bnn_sweep.tracking.store import Store
-from bnn_sweep.workflows.run_files import read_network
-from bnn_sweep.workflows.run_source import choose_runs
+from bnn_sweep.workflows.run_source import choose_runs, source_of_run
 from bnn_sweep.workflows.synthesise import Job, Synthesis, synthesise
 
 
@@ -50,7 +49,7 @@ def _jobs(request: Request, synthesis: Synthesis) -> list[Job]:
     config, store = request.config, synthesis.store
     if store:
         runs = choose_runs(store, config.run, request.among, config.export_options)
-        named = [(run.short_id, read_network(store, run), run.id) for run in runs]
+        named = [(run.short_id, source_of_run(store, run).network, run.id) for run in runs]
     else:
         network, stem = one_source(request).network, (config.network or Path()).resolve().stem
         named = [(f"{stem}-{digest(network_to_text(network))[:8]}", network, "")]

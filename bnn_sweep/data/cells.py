@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bnn_sweep.data.readers.batch import Batch, Places
-from bnn_sweep.ir.names import fold
+from bnn_sweep.ir.names import fold, numbers_among
 from bnn_sweep.support.errors import UserError, as_list
 
 NO_NUMBER = ("", "na", "nan", "null")  # missing among numbers; among text, only the first is
@@ -88,10 +88,7 @@ class CellReader:
         self.decimal = decimal
         self._missing = {"", *map(fold, missing)}
         self._no_number = pa.array([*NO_NUMBER, *(word.strip().lower() for word in missing)])
-        self._missing_numbers = []
-        for word in missing:
-            with suppress(ValueError):
-                self._missing_numbers.append(float(word))
+        self._missing_numbers = numbers_among(missing)
 
     def numbers(self, column: pa.Array, truth: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The cells' values, and the rows whose cells are neither numbers nor missing.

@@ -1,16 +1,12 @@
 """What a column is once it has been read: an array of numbers, or an object array of text."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from bnn_sweep.ir.arrays import Integers
-from bnn_sweep.ir.names import fold, tidy
-
-_WHOLE_NUMBER = re.compile(r"\s*(-?)0*(\d+)(?:[.,]0)?\s*")
+from bnn_sweep.ir.names import by_whole_number, fold, tidy, whole_number
 
 
 def is_text(values: np.ndarray) -> bool:
@@ -50,14 +46,9 @@ def factorize(values: np.ndarray, match_case: bool = False) -> tuple[list, Integ
 
 
 def spelled_as(cells: np.ndarray, categories: Sequence[str]) -> np.ndarray:
-    """Whole numbers get their category's spelling, since pandas writes 7 as 7.0 and a spreadsheet 007 as 7."""
-
-    def number(word: str) -> str | None:
-        return match[1] + match[2] if (match := _WHOLE_NUMBER.fullmatch(word)) else None
-
-    counts = Counter(map(number, categories))
-    spellings = {key: word for word in categories if (key := number(word)) and counts[key] == 1}
+    """Whole numbers get their category's spelling."""
+    spellings = by_whole_number(categories)
     if not spellings:
         return cells
     indices, words = pd.factorize(cells)
-    return np.array([*(spellings.get(number(word) or "", word) for word in words), None], object)[indices]
+    return np.array([*(spellings.get(whole_number(word) or "", word) for word in words), None], object)[indices]

@@ -32,7 +32,13 @@ def encode_frame(encoder: Encoder, rows: pd.DataFrame | np.ndarray) -> Integers:
         array = np.asarray(rows, None if isinstance(rows, np.ndarray) else object)  # or NaN beside text becomes "nan"
         require(array.ndim == 2, f"Rows must be a table of two dimensions, not {array.ndim}.")
         names, ports = positional_names(array.shape[1]), [port.name for port in encoder.ports]
-        rows = pd.DataFrame(array, columns=ports if len(ports) == len(names) and set(ports) != set(names) else names)
+        is_in_port_order = len(ports) == len(names) and set(ports) != set(names)
+        widths = encoder.headerless_widths or (len(names),)
+        require(
+            is_in_port_order or len(names) in widths,
+            f"The rows have {len(names):,} columns, where the training rows had {widths[0]:,}. Pass the same columns.",
+        )
+        rows = pd.DataFrame(array, columns=ports if is_in_port_order else names)
     return np.concatenate(list(encode_batches(encoder, _frame_batches(rows), DataSpec())))
 
 

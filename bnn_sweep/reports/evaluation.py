@@ -48,9 +48,6 @@ class Evaluation:
 
     def operating_point(self, false_positive_rate: float) -> OperatingPoint:
         """The threshold that finds the most positives at no more than this rate, on validation rows."""
-        require(
-            self.valid_matches.size, "false_positive_rate needs a network that decides between two classes by one sum."
-        )
         require(self.has_roc, "false_positive_rate needs both classes among the validation rows and the test rows.")
         false, true = self.roc(self.valid_matches)
         best = min(np.flatnonzero(false <= false_positive_rate), key=lambda at: (-true[at], false[at]))

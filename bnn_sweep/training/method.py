@@ -43,8 +43,8 @@ class Method:
 
     @property
     def code_version(self) -> str:
-        shared = "compiler/**/*.py" if self.backend == "lut" else "training/dense/**/*.py"
-        return source_digest("ir/*.py", "training/*.py", f"training/{self.backend}/**/*.py", shared)
+        shared = ["compiler/**/*.py", "data/constants.py"] if self.backend == "lut" else ["training/dense/**/*.py"]
+        return source_digest("ir/*.py", "training/*.py", f"training/{self.backend}/**/*.py", *shared)
 
     def train(self, problem: Problem, advance: Advance = lambda amount: None) -> Trained:
         backend = import_module(f"bnn_sweep.training.{self.backend}.backend")

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -13,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bnn_sweep.ir.encoder import Encoder, Port
 from bnn_sweep.ir.image import WHITE
-from bnn_sweep.ir.names import fold
+from bnn_sweep.ir.names import by_whole_number, fold, numbers_among
 from bnn_sweep.ir.network import Network
 from bnn_sweep.support.resources import resource_folder
 
@@ -34,6 +33,11 @@ class Field:
         """Whether its whole numbers are too wide for a double."""
         return self.port.kind == "integer" and self.port.width > DOUBLE_BITS
 
+    @property
+    def whole_numbers(self) -> dict[str, str]:
+        """The key of each category that is found by its number."""
+        return {word: key for key, word in by_whole_number(self.port.categories).items()}
+
 
 def render(template: str, x_bits: int, y_bits: int, **values: Any) -> str:
     sizes = {"x_bits": x_bits, "y_bits": y_bits, "x_bytes": -(-x_bits // 8), "y_bytes": -(-y_bits // 8)}
@@ -51,16 +55,8 @@ def header_text(network: Network, name: str = "bnn") -> str:
         weights = image.weights.astype(np.int64)
         resizing = {"weights": weights.tolist(), "one": int(weights[0].sum()) ** 2, "white": WHITE}
     words = () if image else network.encoder.missing_words
-    return _render_for("header.h", network, name=name, missing_words=words, missing_numbers=_numbers(words), **resizing)
-
-
-def _numbers(words: Iterable[str]) -> list[str]:
-    """Those of the words for a missing value that are numbers, such as -999, as C writes them."""
-    numbers = []
-    for word in words:
-        with suppress(ValueError):
-            numbers.append(repr(float(word)).replace("inf", "HUGE_VAL").replace("nan", "NAN"))
-    return numbers
+    numbers = [repr(number).replace("inf", "HUGE_VAL").replace("nan", "NAN") for number in numbers_among(words)]
+    return _render_for("header.h", network, name=name, missing_words=words, missing_numbers=numbers, **resizing)
 
 
 def readme_text(network: Network, report: Mapping[str, Any]) -> str:
@@ -73,6 +69,7 @@ def readme_text(network: Network, report: Mapping[str, Any]) -> str:
         generic=report["target"] == "generic",
         axis=report["interface"] == "axis",
         columns_read=set(report["columns_read"]),
+        missing_words=network.encoder.missing_words,
         is_plain_bits=network.encoder == Encoder.of_bits(network.encoder.width),
     )
 

@@ -146,6 +146,9 @@ def test_columns_without_a_header_never_shift():
         "neither.csv has no header and 3 columns, where the training rows had 4. Give it the same columns, or add a "
         'first line that names them as in training, such as "x1".'
     )
+    assert refusal(encode_frame, label_first, np.ones((1, 3))) == (
+        "The rows have 3 columns, where the training rows had 4. Pass the same columns."
+    )
     with_header = Encoder((Port("x0", 4), Port("x1", 4)))
     assert "where the training rows had 2" in refusal(codes_of, with_header, saved("1,5,6\n"))
 

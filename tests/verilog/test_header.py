@@ -92,6 +92,18 @@ def test_raw_rows_give_the_answers_of_predict(tmp_path):
     assert [header.library.label(y) for y in range(3)] == [b'say "*/"', "é\n".encode(), None]
 
 
+def test_whole_number_categories_and_sentinels_are_read_as_predict_reads_them(tmp_path):
+    categories = ("-3", "0", "007", "01", "1", "80", "x")
+    ports = Port("v", 8, True, "real", 2.0, missing=9), Port("k", 4, False, "category", 1, categories, 15, True, 14)
+    encoder = Encoder(ports, missing_words=("-9.9", "-1,5"))
+    texts = [*categories, "7", " 080 ", "80.0", "80,0", "80.00", "-03.0", "3", "-", "-7", "00", "0.0", ".0", "001", "8"]
+    values = np.resize([-9.9, float(np.float32(-9.9)), -1.5, -9.8], len(texts))
+    codes = encode_frame(encoder, pd.DataFrame({"v": values, "k": texts}))
+    assert codes[:4, 0].tolist() == [9, 9, 9, -20]
+    x = Header(tmp_path, encoder).pack(list(zip(values, texts, strict=True)), ctypes.c_double, ctypes.c_char_p)
+    assert (x == encoder.to_bits(codes)).all()
+
+
 def test_a_spelling_that_only_unicode_rules_would_match_is_reported(tmp_path):
     header = Header(tmp_path, Encoder((Port("city", 2, False, "category", 1, ("é",), 2, False, 3),)))
     assert header.pack([["É"]], ctypes.c_char_p).tolist() == [[1, 1]]
