@@ -39,9 +39,11 @@ def _frontier(name: str, runs: list[Run]) -> Drawing:
     def draw(figure: Figure) -> None:
         subtitle = f"{data_name(runs[0])}. Our LUTs are the compiler's count, not Vivado's."
         axes = titled_axes(figure, title, subtitle, "LUTs")
-        by_method = sorted(grouped(runs, lambda run: methods[run.id]).items(), key=lambda pair: pair[0] != "lut")
+        by_method = sorted(
+            grouped(runs, lambda run: methods[run.id]).items(), key=lambda pair: pair[1][0].backend != "lut"
+        )
         for index, (method, alike) in enumerate(by_method):
-            label = "Truth tables" if method == "lut" else f"Dense, {method}"
+            label = "Truth tables" + method.removeprefix("lut") if alike[0].backend == "lut" else f"Dense, {method}"
             look = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
             axes.scatter(*_points(alike), s=26, alpha=0.8, linewidths=0, label=label, zorder=3, **look)
         axes.step(*_points(frontier), where="post", color="#555555", linewidth=1, label="Best by validation")

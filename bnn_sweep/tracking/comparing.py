@@ -10,6 +10,8 @@ from bnn_sweep.tracking.run import TRIAL, Run
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+METHOD_KEYS = "recipe.", "lut.effort", "lut.rows", "lut.teacher", "lut.voters"  # a run's name has the other lut keys
+
 
 def ranked(runs: Iterable[Run]) -> list[Run]:
     """Best first. A tie goes to the smaller network."""
@@ -39,13 +41,13 @@ def without_repeats(runs: Iterable[Run], worth: Callable[[Run], float] = lambda 
 
 
 def method_names(runs: Sequence[Run]) -> dict[str, str]:
-    """Each run's backend and recipe, by run ID, with the settings in which recipes of one name differ."""
+    """Each run's backend and recipe, by run ID, with the settings in which runs of the same ones differ."""
     names = {}
     for (backend, recipe), alike in grouped(runs, lambda run: (run.backend, run.params.get("recipe"))).items():
-        keys = sorted({key for run in alike for key in run.params if key.startswith("recipe.")})
+        keys = sorted({key for run in alike for key in run.params if key.startswith(METHOD_KEYS)})
         differing = [key for key in keys if len({run.params.get(key) for run in alike}) > 1]
         for run in alike:
-            changes = [f"{key.removeprefix('recipe.')}={run.params.get(key)}" for key in differing]
+            changes = [f"{key.partition('.')[2]}={run.params.get(key)}" for key in differing]
             names[run.id] = " ".join(filter(None, [backend, recipe, *changes]))
     return names
 
