@@ -10,16 +10,13 @@ from bnn_sweep.support.errors import require
 from bnn_sweep.support.progress import Advance
 from bnn_sweep.training.lut.annealing import STAGES, Found, anneal
 from bnn_sweep.training.lut.lesson import Lesson, lesson_for
+from bnn_sweep.training.lut.selection import selection_score
 from bnn_sweep.training.lut.shape import Shape, constant_shape, shapes
 from bnn_sweep.training.lut.spec import Budget, LutSpec
-from bnn_sweep.training.lut.teacher import Teacher
 from bnn_sweep.training.lut.vote import circuit_cost
 from bnn_sweep.training.result import Trained
-from bnn_sweep.training.sampling import sample_rows
 
 LESSON_SHARE, SEARCH_SHARE = 0.2, 0.7  # of the progress bar
-LABEL_SHARE = 0.3  # of the selection score
-SCORED_ROWS = 100_000
 MAX_STARTS, LUTS_OVER_STARTS = 4, 64  # small searches are quick and depend on luck, so they start several times
 
 
@@ -46,7 +43,7 @@ def train(problem: Problem, spec: LutSpec, budget: Budget, seed: int, advance: A
             shape = constant_shape(problem)
             network = Network(problem.encoder, (), shape.vote.layer(np.arange(0)), problem.classes)
             found = Found(network, circuit_cost(network), 1.0, [])
-        score, teacher_accuracy = _selection_score(problem, lesson.teacher, found.network)
+        score, teacher_accuracy = selection_score(problem, lesson.teacher, found.network)
     show(1)
     metrics = _built_shape(found.network) | {
         "answers": len(shape.vote.answers),
@@ -74,19 +71,3 @@ def _built_shape(network: Network) -> dict[str, float]:
         "comparators": sum(len(layer) for layer in network.layers if isinstance(layer, ComparatorLayer)),
         "depth": len(tables),
     }
-
-
-def _selection_score(problem: Problem, teacher: Teacher, network: Network) -> tuple[float, float]:
-    """Return an estimate of the network's accuracy, and the teacher's validation accuracy.
-
-    The estimate is the teacher's accuracy, less what the teacher expects the network's other answers to lose: that
-    leaves out the luck of single labels. The labels keep a share, as the teacher can be wrong.
-    """
-    rows = problem.valid if len(problem.valid) else problem.train
-    rows, weights = sample_rows(rows, problem.balanced, SCORED_ROWS)
-    answers, chances = network.classify(rows.codes), teacher.probabilities(rows.codes)
-    accuracy = np.average(answers == rows.labels, weights=weights)
-    teacher_accuracy = np.average(chances.argmax(axis=1) == rows.labels, weights=weights)
-    regret = np.average(chances.max(axis=1) - chances[np.arange(len(rows)), answers], weights=weights)
-    score = LABEL_SHARE * accuracy + (1 - LABEL_SHARE) * max(0, teacher_accuracy - regret)
-    return float(score), float(teacher_accuracy)

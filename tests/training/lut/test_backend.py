@@ -15,6 +15,7 @@ from bnn_sweep.ir.network_file import network_to_text
 from bnn_sweep.support.errors import UserError
 from bnn_sweep.training.lut.backend import train
 from bnn_sweep.training.lut.lesson import lesson_for
+from bnn_sweep.training.lut.selection import selection_score
 from bnn_sweep.training.lut.spec import Budget, LutSpec
 from bnn_sweep.training.lut.vote import circuit_cost
 
@@ -51,6 +52,16 @@ def trained(problem, budget, spec=QUICK, seed=0):
 
 def accuracy(network, rows):
     return np.mean(network.classify(rows.codes) == rows.labels)
+
+
+def test_a_few_lucky_validation_rows_do_not_make_a_poor_network_look_best():
+    problem = rule_problem()
+    good, poor = (train(problem, QUICK, Budget(luts), 0, lambda _: None).network for luts in (10, 1))
+    is_lucky = poor.classify(problem.valid.codes) == problem.valid.labels
+    lucky = replace(problem, valid=Rows(problem.valid.codes[is_lucky][:50], problem.valid.labels[is_lucky][:50]))
+    teacher = lesson_for(problem, QUICK).teacher
+    assert accuracy(poor, lucky.valid) == 1 > accuracy(poor, problem.valid) + 0.05
+    assert selection_score(lucky, teacher, good) > selection_score(lucky, teacher, poor)
 
 
 def test_learns_a_rule_on_wide_signed_and_category_ports():
