@@ -24,11 +24,11 @@ def selection_score(problem: Problem, teacher: Teacher, network: Network) -> tup
     answers, chances = network.classify(rows.codes), teacher.probabilities(rows.codes)
     accuracy = np.average(answers == rows.labels, weights=weights)
     teacher_accuracy = np.average(chances.argmax(axis=1) == rows.labels, weights=weights)
-    regret = np.average(_regrets(chances, answers), weights=weights)
+    regret = float(np.average(_regrets(chances, answers), weights=weights))
     if len(rows) < ENOUGH_ROWS:
         fresh = _fresh_rows(problem, teacher)
         stand_in = _regrets(teacher.probabilities(fresh), network.classify(fresh)).mean()
-        regret = np.interp(len(rows), (0, ENOUGH_ROWS), (stand_in, regret))
+        regret = float(np.interp(len(rows), (0, ENOUGH_ROWS), (stand_in, regret)))
     score = LABEL_SHARE * accuracy + (1 - LABEL_SHARE) * max(0, teacher_accuracy - regret)
     return float(score), float(teacher_accuracy)
 
