@@ -32,7 +32,7 @@ KILLS_PER_FOLDER = 10
 
 @dataclass(frozen=True)
 class Interruption:
-    was_running: bool
+    was_stopped: bool
     survivors: int
     errors: str
 
@@ -42,22 +42,27 @@ def interrupt(words: Sequence[str], folder: Path, kind: int, after_runs: int, de
     wanted = _run_count(folder) + after_runs
     with tempfile.TemporaryFile("w+") as errors:
         sweep = subprocess.Popen(
-            [*COMMAND, *words], cwd=folder, stdout=subprocess.DEVNULL, stderr=errors, start_new_session=True
+            [*COMMAND, *words],
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background shell would have it ignored
         )
         while sweep.poll() is None and not ((folder / "mlruns").exists() and _run_count(folder) >= wanted):
             time.sleep(0.02)
         time.sleep(delay_s)
-        if was_running := sweep.poll() is None:
+        if sweep.poll() is None:
             # A terminal sends Ctrl-C to the whole group, but `kill -9` reaches the one process.
             (os.killpg if kind == signal.SIGINT else os.kill)(sweep.pid, kind)
-        sweep.wait()
+        was_stopped = sweep.wait() in (-kind, 128 + kind)
         deadline = time.monotonic() + 10
         while (survivors := _members(sweep.pid)) and time.monotonic() < deadline:
             time.sleep(0.1)
         for survivor in survivors:
             survivor.kill()
         errors.seek(0)
-        return Interruption(was_running, len(survivors), errors.read())
+        return Interruption(was_stopped, len(survivors), errors.read())
 
 
 def damage_in(folder: Path) -> list[str]:
@@ -102,7 +107,7 @@ def main(kills: int = 50) -> None:
                 # The first ones fall while the store is made and the workers start, the rest among the trials.
                 moment = (0, rng.uniform(0, 1 + number - first)) if number - first < 4 else (1, rng.uniform(0, 0.15))
                 outcome = interrupt(SWEEP, folder, kind, *moment)
-                tally[f"stopped by {signal.Signals(kind).name}"] += outcome.was_running
+                tally[f"stopped by {signal.Signals(kind).name}"] += outcome.was_stopped
                 tally["processes left running"] += outcome.survivors
                 tally["tracebacks"] += "Traceback" in outcome.errors
                 tally["finished runs that were not whole"] += len(damage_in(folder))

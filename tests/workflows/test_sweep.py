@@ -95,7 +95,7 @@ def test_kills_lose_nothing_and_leave_no_worker(workspace):
     rng = np.random.default_rng(0)
     for kind, after_runs in ((signal.SIGKILL, 0), (signal.SIGINT, 2), (signal.SIGKILL, 2)):
         outcome = interrupt(sweep, workspace, kind, after_runs, rng.uniform(0, 0.05))
-        assert (outcome.was_running, outcome.survivors) == (True, 0)
+        assert (outcome.was_stopped, outcome.survivors) == (True, 0)
         assert "Traceback" not in outcome.errors
         assert damage_in(workspace) == []
     succeed(*sweep)
