@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Field:
         """Whether its whole numbers are too wide for a double."""
         return self.port.kind == "integer" and self.port.width > DOUBLE_BITS
 
-    @property
+    @cached_property
     def whole_numbers(self) -> dict[str, str]:
         """The key of each category that is found by its number."""
         return {word: key for key, word in by_whole_number(self.port.categories).items()}
